@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.25)
+project(vulkite VERSION 0.1.0 LANGUAGES CXX)
+
+option(VULKITE_BUILD_TESTS "Build the unit tests" ON)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+find_package(fmt CONFIG REQUIRED)
+find_package(nlohmann_json CONFIG REQUIRED)
+find_package(Threads REQUIRED)
+if(VULKITE_BUILD_TESTS)
+  find_package(GTest CONFIG REQUIRED)
+  enable_testing()
+endif()
+
+include(cmake/rooms.cmake)
+
+# A folder may use only those before it.
+foreach(room base graph vulkan kernels ops passes plan provider host cli)
+  add_subdirectory(src/${room})
+endforeach()

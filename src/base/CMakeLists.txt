@@ -1,0 +1,1 @@
+vulkite_room(base ${CMAKE_DL_LIBS} Threads::Threads)

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace vulkite {
+
+// The numbers are those of ONNX's TensorProto.DataType, so any of ONNX's may be cast to this.
+enum class ElementType : std::uint8_t {
+  kUndefined = 0,
+  kFloat32 = 1,
+  kUint8 = 2,
+  kInt8 = 3,
+  kUint16 = 4,
+  kInt16 = 5,
+  kInt32 = 6,
+  kInt64 = 7,
+  kString = 8,
+  kBool = 9,
+  kFloat16 = 10,
+  kFloat64 = 11,
+  kUint32 = 12,
+  kUint64 = 13,
+};
+
+// 0 for strings and for types that are not listed above.
+std::size_t element_bytes(ElementType type);
+
+// NumPy's name for the type, such as "float16".
+std::string_view element_name(ElementType type);
+
+inline bool is_float(ElementType type) {
+  return type == ElementType::kFloat32 || type == ElementType::kFloat16;
+}
+
+}  // namespace vulkite

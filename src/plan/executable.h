@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "graph/onnx.h"
+#include "vulkan/buffer.h"
+
+namespace vulkite {
+
+struct EngineOptions {
+  // False keeps to the plain kernels on a device that has matrix units.
+  bool cooperative_matrix = true;
+  // If set, every dispatch is timed, and each plan appends a line of JSON here when it is dropped.
+  std::filesystem::path profile_file;
+  // For tuning and tests: each kernel takes the variant that its cost model ranks at this place,
+  // counted from 0 and wrapping round.
+  uint32_t variant_rank = 0;
+};
+
+// A dense row-major tensor on the device.
+struct DeviceTensor {
+  BufferPlace place;  // at a multiple of kTensorAlignmentBytes
+  std::vector<int64_t> shape;
+};
+
+// A partition, compiled for one device.
+class Executable {
+ public:
+  // Rewrites the graph and uploads the packed weights. Keeps nothing that `graph` borrows.
+  Executable(std::shared_ptr<Device> device, const OnnxGraph& graph, EngineOptions options);
+  ~Executable();
+
+  // Returns where output `index` of the graph, which has this shape, is to be written.
+  using OutputAllocator = std::function<BufferPlace(size_t index, std::span<const int64_t> shape)>;
+
+  // Returns when the outputs are complete. Thread-safe. After an error it can be run again.
+  void run(std::span<const DeviceTensor> inputs, const OutputAllocator& allocate_output);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace vulkite

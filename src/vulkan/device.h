@@ -1,0 +1,31 @@
+#pragma once
+
+#include <memory>
+
+#include "vulkan/adapter.h"
+
+namespace vulkite {
+
+class Instance;
+
+// An open device with one compute queue; Instance::open makes it. Thread-safe.
+class Device {
+ public:
+  Device(std::shared_ptr<Instance> instance, Adapter adapter);
+  ~Device();
+
+  const Adapter& adapter() const { return adapter_; }
+  const Abilities& abilities() const { return adapter_.abilities; }
+  bool lost() const;
+
+  // Vulkan's own types stay inside this folder.
+  struct Context;
+  Context& context() const { return *context_; }
+
+ private:
+  std::shared_ptr<Instance> instance_;
+  Adapter adapter_;
+  std::unique_ptr<Context> context_;
+};
+
+}  // namespace vulkite
