@@ -1,0 +1,23 @@
+vulkite_room(host vulkite_provider onnxruntime_headers)
+target_include_directories(vulkite_host PUBLIC ${PROJECT_SOURCE_DIR}/include)
+
+# For what we ship: it needs only the C runtime, and names no folder of the build machine.
+add_library(vulkite_portable INTERFACE)
+target_link_options(vulkite_portable INTERFACE
+  -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed,--exclude-libs,libstdc++.a)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  # conda's GCC adds its own folder as an RPATH through its specs file. The built-in specs do not.
+  set(specs ${CMAKE_CURRENT_BINARY_DIR}/built_in.specs)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -dumpspecs OUTPUT_FILE ${specs}
+    COMMAND_ERROR_IS_FATAL ANY)
+  target_link_options(vulkite_portable INTERFACE -specs=${specs})
+endif()
+
+set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+add_library(vulkite SHARED $<TARGET_OBJECTS:vulkite_host>)
+target_include_directories(vulkite INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(vulkite PRIVATE
+  $<LINK_LIBRARY:WHOLE_ARCHIVE,vulkite_provider> vulkite_portable)
+target_link_options(vulkite PRIVATE LINKER:--version-script=${exports},--no-undefined)
+set_target_properties(vulkite PROPERTIES
+  LINKER_LANGUAGE CXX LINK_DEPENDS ${exports} SKIP_BUILD_RPATH ON)
