@@ -1,0 +1,117 @@
+"""Installs environments from locks/ into .deps/. Runs on the machine's own Python.
+
+An environment with conda packages is a conda prefix. One with only PyPI packages is a plain folder
+to put on PYTHONPATH.
+"""
+
+import fcntl
+import hashlib
+import importlib.util
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from tools import vulkan_runtime
+from tools.layout import CACHE, CONDA_CHANNEL, DEPS, ROOT, installer_variables, lock_file, read_lock
+
+
+def fingerprint(name: str) -> str:
+    # Conda writes the prefix into the files that it installs, so a moved checkout is out of date.
+    facts = [str(DEPS / name), *read_lock(name, "conda"), *read_lock(name, "pip")]
+    return hashlib.sha256("\n".join(facts).encode()).hexdigest()
+
+
+def stamp(name: str) -> Path:
+    return DEPS / name / ".installed"
+
+
+def is_current(name: str) -> bool:
+    return stamp(name).exists() and stamp(name).read_text() == fingerprint(name)
+
+
+def run(*command: object, **variables: str) -> None:
+    # Progress goes to stderr, because stdout belongs to the command of `./dev exec`.
+    subprocess.run(
+        [str(word) for word in command],
+        env=installer_variables() | variables,
+        cwd=ROOT,
+        stdin=subprocess.DEVNULL,
+        stdout=sys.stderr,
+        check=True,
+    )
+
+
+def install_conda_packages(name: str) -> None:
+    if micromamba := shutil.which("micromamba"):
+        options = ["--yes", "--no-deps", "--override-channels", "--channel", CONDA_CHANNEL]
+        run(micromamba, "create", *options, "--prefix", DEPS / name, *read_lock(name, "conda"))
+    else:
+        ensure("rattler")
+        run(sys.executable, "-m", "tools.rattler_install", name, PYTHONPATH=str(DEPS / "rattler"))
+
+
+def machine_python_with_pip() -> Path:
+    if importlib.util.find_spec("pip"):
+        return Path(sys.executable)
+    if not importlib.util.find_spec("ensurepip"):
+        sys.exit(f"dev: {sys.executable} has no pip. Install pip (python3-pip) or micromamba.")
+    run(sys.executable, "-m", "venv", "--clear", CACHE / "pip-venv")
+    return CACHE / "pip-venv/bin/python"
+
+
+def install_pip_packages(name: str) -> None:
+    options = ["--no-deps", "--only-binary=:all:", "--no-warn-script-location"]
+    if read_lock(name, "conda"):
+        python = DEPS / name / "bin/python"
+        # Without this, pip skips a package that it finds in the user's home folder.
+        options.append("--ignore-installed")
+    else:
+        python = machine_python_with_pip() if name == "rattler" else DEPS / "tools/bin/python"
+        options.append(f"--target={DEPS / name}")
+    run(python, "-m", "pip", "install", *options, "--requirement", lock_file(name, "pip"))
+
+
+def ensure(name: str) -> None:
+    if is_current(name):
+        return
+    conda, pip = read_lock(name, "conda"), read_lock(name, "pip")
+    if not conda and not pip:
+        sys.exit(f"dev: locks/ has no lock for '{name}'")
+    print(f"==> Installing .deps/{name}, packages: {len(conda) + len(pip)}", file=sys.stderr)
+    # The stamp goes first and comes back last, so an interrupted install is never trusted.
+    stamp(name).unlink(missing_ok=True)
+    if (DEPS / name).exists():
+        shutil.rmtree(DEPS / name)
+    if conda:
+        install_conda_packages(name)
+    if pip:
+        install_pip_packages(name)
+    if name == "tools":
+        vulkan_runtime.lay_out(DEPS / name)
+    stamp(name).write_text(fingerprint(name))
+
+
+def main(names: list[str]) -> None:
+    if all(is_current(name) for name in names):
+        return
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with (DEPS / ".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        for name in names:
+            try:
+                ensure(name)
+            except (subprocess.CalledProcessError, OSError) as error:
+                cause = error if isinstance(error, OSError) else "see the installer's message above"
+                sys.exit(
+                    f"dev: could not install .deps/{name}: {cause}.\n"
+                    "It needs conda-forge, PyPI and disk space. Run the command again to retry."
+                )
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except KeyboardInterrupt:
+        print("\ndev: interrupted. Run the command again to go on.", file=sys.stderr)
+        sys.exit(130)

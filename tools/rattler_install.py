@@ -1,0 +1,29 @@
+"""Installs one environment's locked conda packages with py-rattler, where micromamba is absent."""
+
+import asyncio
+import sys
+
+import rattler
+
+from tools.layout import CACHE, CONDA_CHANNEL, DEPS, read_lock
+
+
+async def install(name: str) -> None:
+    pins = read_lock(name, "conda")
+    gateway = rattler.Gateway(cache_dir=CACHE / "rattler/repodata", show_progress=True)
+    found = await gateway.query([CONDA_CHANNEL], ["linux-64", "noarch"], pins, recursive=False)
+    records = {f"{r.name.normalized}={r.version}={r.build}": r for subdir in found for r in subdir}
+    if missing := [pin for pin in pins if pin not in records]:
+        sys.exit(f"dev: {CONDA_CHANNEL} does not have {', '.join(missing)}")
+    megabytes = sum(records[pin].size or 0 for pin in pins) // 10**6
+    print(f"Fetching and unpacking {megabytes} MB from {CONDA_CHANNEL}", flush=True)
+    await rattler.install(
+        [records[pin] for pin in pins], DEPS / name, cache_dir=CACHE / "rattler/packages"
+    )
+
+
+if __name__ == "__main__":
+    try:
+        asyncio.run(install(sys.argv[1]))
+    except (rattler.exceptions.GatewayError, rattler.exceptions.InstallerError) as error:
+        sys.exit(f"dev: {error}")
