@@ -72,6 +72,12 @@ def install_pip_packages(name: str) -> None:
     run(python, "-m", "pip", "install", *options, "--requirement", lock_file(name, "pip"))
 
 
+def escape_spaces_for_gcc(prefix: Path) -> None:
+    """conda-forge's GCC has the prefix in its link options, where a space would split it."""
+    for specs in prefix.glob("lib/gcc/*/*/specs"):
+        specs.write_text(specs.read_text().replace(str(prefix), str(prefix).replace(" ", "\\ ")))
+
+
 def ensure(name: str) -> None:
     if is_current(name):
         return
@@ -88,11 +94,12 @@ def ensure(name: str) -> None:
     if pip:
         install_pip_packages(name)
     if name == "tools":
+        escape_spaces_for_gcc(DEPS / name)
         vulkan_runtime.lay_out(DEPS / name)
     stamp(name).write_text(fingerprint(name))
 
 
-def main(names: list[str]) -> None:
+def install(names: list[str]) -> None:
     if all(is_current(name) for name in names):
         return
     CACHE.mkdir(parents=True, exist_ok=True)
@@ -111,7 +118,7 @@ def main(names: list[str]) -> None:
 
 if __name__ == "__main__":
     try:
-        main(sys.argv[1:])
+        install(sys.argv[1:])
     except KeyboardInterrupt:
         print("\ndev: interrupted. Run the command again to go on.", file=sys.stderr)
         sys.exit(130)

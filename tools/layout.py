@@ -27,7 +27,6 @@ def installer_variables() -> dict[str, str]:
     return inherited | {
         "XDG_CACHE_HOME": str(CACHE),
         "MAMBA_ROOT_PREFIX": str(CACHE / "micromamba"),
-        "MAMBA_REGISTER_ENVS": "false",
         "PIP_DISABLE_PIP_VERSION_CHECK": "1",
         "PIP_REQUIRE_VIRTUALENV": "0",
         "PIP_ROOT_USER_ACTION": "ignore",

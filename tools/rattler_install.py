@@ -4,6 +4,7 @@ import asyncio
 import sys
 
 import rattler
+from rattler.exceptions import GatewayError, InstallerError
 
 from tools.layout import CACHE, CONDA_CHANNEL, DEPS, read_lock
 
@@ -11,7 +12,8 @@ from tools.layout import CACHE, CONDA_CHANNEL, DEPS, read_lock
 async def install(name: str) -> None:
     pins = read_lock(name, "conda")
     gateway = rattler.Gateway(cache_dir=CACHE / "rattler/repodata", show_progress=True)
-    found = await gateway.query([CONDA_CHANNEL], ["linux-64", "noarch"], pins, recursive=False)
+    names = [pin.split("=")[0] for pin in pins]
+    found = await gateway.query([CONDA_CHANNEL], ["linux-64", "noarch"], names, recursive=False)
     records = {f"{r.name.normalized}={r.version}={r.build}": r for subdir in found for r in subdir}
     if missing := [pin for pin in pins if pin not in records]:
         sys.exit(f"dev: {CONDA_CHANNEL} does not have {', '.join(missing)}")
@@ -25,5 +27,7 @@ async def install(name: str) -> None:
 if __name__ == "__main__":
     try:
         asyncio.run(install(sys.argv[1]))
-    except (rattler.exceptions.GatewayError, rattler.exceptions.InstallerError) as error:
+    except (GatewayError, InstallerError) as error:
         sys.exit(f"dev: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

@@ -1,0 +1,72 @@
+"""The demo's pretrained MobileNetV2, on a real photograph."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from bench import provider
+from examples.demo import downloads
+from examples.demo.mobilenet import build_mobilenet_v2
+from tests.harness import assert_close, open_session, reference
+
+IMAGENET_MEAN = [0.485, 0.456, 0.406]
+IMAGENET_DEVIATION = [0.229, 0.224, 0.225]
+
+
+def network_input(path):
+    """The centre of the photograph, as timm crops it."""
+    photo = Image.open(path).convert("RGB")
+    side = min(photo.size) * 0.875
+    left, top = (photo.width - side) / 2, (photo.height - side) / 2
+    crop = photo.resize((224, 224), Image.Resampling.BICUBIC, (left, top, left + side, top + side))
+    return ((np.asarray(crop) / 255 - IMAGENET_MEAN) / IMAGENET_DEVIATION).transpose(2, 0, 1)
+
+
+def demo(*arguments, folder):
+    """Not through ./dev, which could rebuild the library under the other tests."""
+    return subprocess.run(
+        [sys.executable, "-m", "examples.demo", *arguments],
+        cwd=folder,
+        env=os.environ | {"PYTHONPATH": str(provider.ROOT)},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+
+
+def test_pretrained_network_agrees_with_the_cpu_and_names_the_photographs(dtype):
+    coffee = downloads.photo()
+    cat = coffee.with_name("chelsea.png")  # by Stefan van der Walt (CC0)
+    inputs = {"image": np.stack([network_input(coffee), network_input(cat)]).astype(dtype)}
+    model = build_mobilenet_v2(downloads.weights(), dtype)
+
+    outputs = open_session(model).run(None, inputs)
+
+    assert_close(outputs, reference(model, inputs))
+    first, second = (downloads.labels()[index] for index in outputs[0].argmax(axis=1))
+    assert first == "espresso"
+    assert second in {"Egyptian cat", "tiger cat", "tabby"}
+
+
+def test_demo_takes_the_users_photograph_from_any_folder(tmp_path):
+    Image.open(downloads.photo()).save(tmp_path / "my=cup 1.jpg")
+    result = demo("my=cup 1.jpg", folder=tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert "espresso" in result.stdout
+
+
+def test_demo_names_a_missing_photograph(tmp_path):
+    result = demo("absent.jpg", folder=tmp_path)
+    assert result.returncode != 0
+    assert "there is no file 'absent.jpg'" in result.stderr
+
+
+def test_failed_download_names_the_file(monkeypatch, tmp_path):
+    monkeypatch.setattr(downloads, "CACHE", tmp_path)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    with pytest.raises(downloads.DownloadError, match=r"model\.safetensors of timm/mobilenetv2"):
+        downloads.weights()
