@@ -1,0 +1,1 @@
+"""Tests of the whole product, through stock ONNX Runtime and the command."""

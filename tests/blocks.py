@@ -1,0 +1,48 @@
+"""An inverted-residual block in every form that the engine's fusion has to tell apart."""
+
+from dataclasses import dataclass
+
+from bench.builder import Builder
+from bench.networks import squeeze_excite
+
+
+@dataclass(frozen=True)
+class Block:
+    shape: tuple = (1, 16, 14, 14)
+    hidden: int | None = 96  # None: no expansion
+    channels: int = 16
+    expand_kernel: int = 1
+    expand_stride: int = 1
+    kernel: int = 3
+    stride: int = 1
+    pads: tuple | None = None
+    dilation: int = 1
+    activation: str | None = "Relu6"
+    bias: bool = True
+    squeezed: int = 0
+    residual: bool = False
+    last_activation: str | None = None
+    also_output: str | None = None  # "expanded", "filtered" or "projected"
+
+    def model(self, dtype):
+        net = Builder(dtype)
+        x = y = net.input(self.shape)
+        # A gain of 3 takes some values past ReLU6's upper bound.
+        common = {"bias": self.bias, "gain": 3.0}
+        if self.hidden:
+            y = net.conv(y, self.hidden, self.expand_kernel, stride=self.expand_stride, **common)
+            y = net.activation(y, self.activation)
+        stages = {"expanded": y}
+        pads = self.pads or [self.kernel // 2 * self.dilation] * 4
+        y = net.depthwise(
+            y, self.kernel, stride=self.stride, pads=pads, dilations=[self.dilation] * 2, **common
+        )
+        y = stages["filtered"] = net.activation(y, self.activation)
+        if self.squeezed:
+            y = squeeze_excite(net, y, self.squeezed, hard=self.activation != "Silu")
+        y = stages["projected"] = net.conv(y, self.channels, bias=self.bias)
+        if self.residual:
+            y = net.op("Add", x, y)
+        y = net.activation(y, self.last_activation)
+        extra = stages.get(self.also_output, y)
+        return net.model(y) if extra in (x, y) else net.model(y, extra)

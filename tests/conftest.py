@@ -1,0 +1,75 @@
+"""Sets up the provider, the validation layer and Hypothesis for every test."""
+
+import os
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, Phase, settings
+
+from bench import provider
+from tests.validation import ValidationLog
+
+pytest.register_assert_rewrite("tests.harness")
+
+VALIDATION_LOG = pytest.StashKey[ValidationLog]()
+
+# Every example compiles pipelines, so the default profile draws few and does not shrink.
+# `--hypothesis-profile thorough` searches further and reduces what it finds.
+settings.register_profile(
+    "quick",
+    max_examples=25,
+    derandomize=True,
+    deadline=None,
+    phases=[Phase.explicit, Phase.generate],
+    report_multiple_bugs=False,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile(
+    "thorough", settings.get_profile("quick"), max_examples=300, phases=list(Phase)
+)
+settings.load_profile("quick")
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--no-validation", action="store_true", help="run without the Vulkan validation layer"
+    )
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "smoke: a quick sample of the suite")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def registered_provider(pytestconfig, tmp_path_factory):
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    os.environ["VULKITE_CACHE_DIR"] = str(tmp_path_factory.mktemp("pipelines"))
+    if pytestconfig.getoption("no_validation"):
+        provider.device()
+    else:
+        folder = tmp_path_factory.mktemp("validation")
+        pytestconfig.stash[VALIDATION_LOG] = ValidationLog(folder, provider.device)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item):
+    try:
+        return (yield)
+    finally:
+        if log := item.config.stash.get(VALIDATION_LOG, None):
+            log.check()
+
+
+@pytest.fixture(params=[np.float32, np.float16], ids=["fp32", "fp16"])
+def dtype(request):
+    return request.param
+
+
+@pytest.fixture(
+    params=[(np.float32, 1), (np.float16, 0), (np.float16, 1)],
+    ids=["fp32", "fp16-plain", "fp16-matrix"],
+)
+def tier(request):
+    """A type and provider options: together they reach each family of product kernels."""
+    element, matrix = request.param
+    return element, {"cooperative_matrix": matrix}
