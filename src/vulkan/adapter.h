@@ -22,7 +22,7 @@ struct Abilities {
   uint32_t compute_units = 0;  // a guess from the kind where the driver does not say
   uint32_t max_workgroup_threads = 0;
   uint32_t max_shared_bytes = 0;
-  uint32_t max_workgroups = 0;  // on every axis
+  uint32_t max_workgroups = 0;  // in one dispatch, along x
   uint64_t max_buffer_range_bytes = 0;
   uint64_t max_allocation_bytes = 0;
   bool update_after_bind = false;  // descriptors can change under a recorded command buffer

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 
 #include "vulkan/adapter.h"
@@ -17,6 +18,9 @@ class Device {
   const Adapter& adapter() const { return adapter_; }
   const Abilities& abilities() const { return adapter_.abilities; }
   bool lost() const;
+
+  // All the memory that this process has taken from the device's driver for buffers.
+  uint64_t held_bytes() const;
 
   // Vulkan's own types stay inside this folder.
   struct Context;

@@ -1,0 +1,99 @@
+#include "vulkan/disk_cache.h"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <algorithm>
+#include <fstream>
+#include <random>
+
+#include "base/environment.h"
+
+namespace vulkite {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kExtension = ".vulkite-pipeline";
+
+// Drivers trust the contents of a pipeline cache, and a damaged one can crash them.
+uint64_t checksum(const std::string& key, std::span<const std::byte> data) {
+  return XXH3_64bits_withSeed(data.data(), data.size(), XXH3_64bits(key.data(), key.size()));
+}
+
+}  // namespace
+
+DiskCache::DiskCache(fs::path folder, uint64_t limit_bytes)
+    : folder_(std::move(folder)), limit_bytes_(limit_bytes) {}
+
+fs::path DiskCache::default_folder() {
+  if (fs::path chosen = environment_variable("VULKITE_CACHE_DIR"); !chosen.empty()) return chosen;
+  if (const fs::path base = environment_variable("XDG_CACHE_HOME"); base.is_absolute()) {
+    return base / "vulkite";
+  }
+  const fs::path home = environment_variable("HOME");
+  return home.is_absolute() ? home / ".cache" / "vulkite" : fs::path();
+}
+
+std::string DiskCache::digest(std::span<const std::byte> bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+fs::path DiskCache::file_for(const std::string& key) const {
+  return folder_ / digest(std::as_bytes(std::span(key))).append(kExtension);
+}
+
+std::vector<std::byte> DiskCache::read(const std::string& key) const {
+  if (folder_.empty()) return {};
+  const fs::path path = file_for(key);
+  std::error_code error;
+  const uint64_t size = fs::file_size(path, error);
+  uint64_t expected = 0;
+  if (error || size <= sizeof expected || size > limit_bytes_) return {};
+  std::vector<std::byte> data(size - sizeof expected);
+  std::ifstream file(path, std::ios::binary);
+  file.read(reinterpret_cast<char*>(&expected), sizeof expected);
+  file.read(reinterpret_cast<char*>(data.data()), std::ssize(data));
+  if (!file || checksum(key, data) != expected) return {};
+  return data;
+}
+
+void DiskCache::write(const std::string& key, std::span<const std::byte> data) const {
+  if (folder_.empty()) return;
+  std::error_code error;
+  if (fs::create_directories(folder_, error)) fs::permissions(folder_, fs::perms::owner_all, error);
+
+  // Renamed into place, so that a reader sees the whole file or none.
+  const fs::path draft = file_for(fmt::format("{} draft {}", key, std::random_device()()));
+  const uint64_t sum = checksum(key, data);
+  std::ofstream file(draft, std::ios::binary);
+  file.write(reinterpret_cast<const char*>(&sum), sizeof sum);
+  file.write(reinterpret_cast<const char*>(data.data()), std::ssize(data));
+  file.close();
+  if (file) fs::rename(draft, file_for(key), error);
+  if (!file || error) fs::remove(draft, error);
+}
+
+void DiskCache::trim() const {
+  struct Entry {
+    fs::file_time_type written;
+    uint64_t size_bytes;
+    fs::path path;
+  };
+  std::vector<Entry> entries;
+  std::error_code error;
+  for (fs::directory_iterator next(folder_, error), end; next != end; next.increment(error)) {
+    if (next->path().extension() != kExtension) continue;
+    Entry entry{next->last_write_time(error), next->file_size(error), next->path()};
+    if (!error) entries.push_back(std::move(entry));
+  }
+  std::ranges::sort(entries, std::greater{}, &Entry::written);
+  uint64_t total_bytes = 0;
+  for (const Entry& entry : entries) {
+    total_bytes += entry.size_bytes;
+    if (total_bytes > limit_bytes_) fs::remove(entry.path, error);
+  }
+}
+
+}  // namespace vulkite

@@ -1,0 +1,3 @@
+// Vulkan Memory Allocator is a single header; its code is compiled here.
+#define VMA_IMPLEMENTATION
+#include <vk_mem_alloc.h>

@@ -1,0 +1,128 @@
+#include "vulkan/pipeline.h"
+
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "vulkan/context.h"
+#include "vulkan/disk_cache.h"
+
+namespace vulkite {
+namespace {
+
+Owned<VkPipeline> create_pipeline(const Device::Context& context, const PipelineSpec& spec,
+                                  VkPipelineCache cache) {
+  const VulkanFunctions& vk = context.vk;
+  const auto module =
+      context.create("vkCreateShaderModule", vk.vkCreateShaderModule, vk.vkDestroyShaderModule,
+                     VkShaderModuleCreateInfo{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                              .codeSize = spec.shader->spirv.size_bytes(),
+                                              .pCode = spec.shader->spirv.data()});
+  std::vector<VkSpecializationMapEntry> entries;
+  for (uint32_t id = 0; id < spec.constants.size(); ++id) {
+    entries.push_back({.constantID = id, .offset = id * 4, .size = 4});
+  }
+  const VkSpecializationInfo constants{.mapEntryCount = static_cast<uint32_t>(entries.size()),
+                                       .pMapEntries = entries.data(),
+                                       .dataSize = spec.constants.size() * sizeof(uint32_t),
+                                       .pData = spec.constants.data()};
+  VkComputePipelineCreateInfo info{
+      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
+                .module = module.get(),
+                .pName = "main",
+                .pSpecializationInfo = &constants},
+      .layout = context.pipeline_layout.get()};
+  vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup{
+      .requiredSubgroupSize = context.adapter.abilities.subgroup_size};
+  if (spec.shader->uses_matrix_units) {
+    info.stage.flags = VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+    extend(info.stage, subgroup);
+  }
+  VkPipeline pipeline = VK_NULL_HANDLE;
+  check(vk.vkCreateComputePipelines(context.device.get(), cache, 1, &info, nullptr, &pipeline),
+        fmt::format("vkCreateComputePipelines for {}", spec.shader->name));
+  return context.own(pipeline, vk.vkDestroyPipeline);
+}
+
+// Each pipeline has a driver cache and a file of its own: a start reads only what it needs, and
+// neither threads nor processes have anything to merge. Returns whether it had to be compiled.
+bool load_or_compile(const Device::Context& context, const DiskCache& disk,
+                     const PipelineSpec& spec, Pipeline& pipeline) {
+  const VulkanFunctions& vk = context.vk;
+  const std::string key = DiskCache::digest(std::as_bytes(spec.shader->spirv)) +
+                          fmt::format(" {} {} {}", context.physical.compiler_identity,
+                                      context.adapter.abilities.update_after_bind, spec.constants);
+  const std::vector<std::byte> stored = disk.read(key);
+  const auto cache =
+      context.create("vkCreatePipelineCache", vk.vkCreatePipelineCache, vk.vkDestroyPipelineCache,
+                     VkPipelineCacheCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                                               .initialDataSize = stored.size(),
+                                               .pInitialData = stored.data()});
+  pipeline.handle = create_pipeline(context, spec, cache.get());
+  if (!stored.empty()) return false;
+
+  size_t size = 0;
+  check(vk.vkGetPipelineCacheData(context.device.get(), cache.get(), &size, nullptr),
+        "vkGetPipelineCacheData");
+  std::vector<std::byte> data(size);
+  check(vk.vkGetPipelineCacheData(context.device.get(), cache.get(), &size, data.data()),
+        "vkGetPipelineCacheData");
+  disk.write(key, std::span(data).first(size));
+  return true;
+}
+
+template <class Job>
+void run_in_parallel(size_t count, const Job& job) {
+  std::atomic<size_t> next = 0;
+  const auto work = [&] {
+    for (size_t index = next++; index < count; index = next++) job(index);
+  };
+  // These futures join in their destructors, also when a job throws.
+  std::vector<std::future<void>> helpers;
+  while (helpers.size() + 1 < std::min<size_t>(count, std::thread::hardware_concurrency())) {
+    helpers.push_back(std::async(std::launch::async, work));
+  }
+  work();
+  for (auto& helper : helpers) helper.get();
+}
+
+}  // namespace
+
+PipelineSet get_pipelines(Device& device, std::span<const PipelineSpec> specs) {
+  Device::Context& context = device.context();
+  PipelineSet set;
+  std::map<PipelineSpec, std::shared_ptr<Pipeline>> missing;
+  {
+    const std::scoped_lock lock(context.pipelines_mutex);
+    std::erase_if(context.pipelines, [](const auto& entry) { return entry.second.expired(); });
+    for (const PipelineSpec& spec : specs) {
+      auto pipeline = context.pipelines[spec].lock();
+      if (!pipeline) {
+        pipeline = missing.try_emplace(spec, std::make_shared<Pipeline>()).first->second;
+      }
+      set.pipelines.push_back(std::move(pipeline));
+    }
+  }
+  if (missing.empty()) return set;
+
+  const DiskCache disk(DiskCache::default_folder());
+  const std::vector<std::pair<PipelineSpec, std::shared_ptr<Pipeline>>> jobs(missing.begin(),
+                                                                             missing.end());
+  std::atomic<size_t> compiled = 0;
+  run_in_parallel(jobs.size(), [&](size_t index) {
+    if (load_or_compile(context, disk, jobs[index].first, *jobs[index].second)) ++compiled;
+  });
+  set.compiled = compiled;
+  if (set.compiled > 0) disk.trim();
+
+  const std::scoped_lock lock(context.pipelines_mutex);
+  for (const auto& [spec, pipeline] : jobs) context.pipelines[spec] = pipeline;
+  return set;
+}
+
+}  // namespace vulkite

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace vulkite {
+
+class Device;
+class Pipeline;
+
+// Vulkan guarantees no more storage buffers to a shader, nor more than 128 bytes of push
+// constants. The first word of those is the index of the dispatch's first workgroup.
+inline constexpr uint32_t kBindingCount = 4;
+inline constexpr uint32_t kMaxParameterWords = 31;
+
+struct Shader {
+  std::string_view name;
+  std::span<const uint32_t> spirv;
+  bool uses_matrix_units = false;
+};
+
+struct PipelineSpec {
+  const Shader* shader = nullptr;   // has static lifetime
+  std::vector<uint32_t> constants;  // specialisation constants, by id
+
+  auto operator<=>(const PipelineSpec&) const = default;
+};
+
+struct PipelineSet {
+  std::vector<std::shared_ptr<Pipeline>> pipelines;  // one a spec; release before the device
+  size_t compiled = 0;                               // those found neither in memory nor on disk
+};
+
+// Compiles in parallel whatever is missing. Thread-safe.
+PipelineSet get_pipelines(Device& device, std::span<const PipelineSpec> specs);
+
+}  // namespace vulkite
