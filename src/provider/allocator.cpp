@@ -1,0 +1,75 @@
+#include "provider/allocator.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/arithmetic.h"
+#include "base/error.h"
+#include "provider/address_space.h"
+
+namespace vulkite::provider {
+namespace {
+
+constexpr size_t kMaxIdleBuffers = 64;
+
+}  // namespace
+
+Allocator::Allocator(const OrtMemoryInfo* info, DeviceSource device, uint64_t max_idle_bytes)
+    : OrtAllocator{}, info_(info), device_(std::move(device)), max_idle_bytes_(max_idle_bytes) {
+  idle_.reserve(kMaxIdleBuffers + 1);  // so that free() cannot fail
+  version = ORT_API_VERSION;
+  Alloc = [](OrtAllocator* self, size_t size) {
+    return static_cast<Allocator*>(self)->allocate(size);
+  };
+  Free = [](OrtAllocator* self, void* address) { static_cast<Allocator*>(self)->free(address); };
+  Info = [](const OrtAllocator* self) { return static_cast<const Allocator*>(self)->info_; };
+}
+
+void* Allocator::allocate(uint64_t size_bytes) noexcept {
+  if (size_bytes == 0) return nullptr;
+  try {
+    return AddressSpace::shared().insert(take_buffer(size_bytes));
+  } catch (...) {
+    AddressSpace::shared().note_failed_allocation(std::current_exception());
+    return nullptr;
+  }
+}
+
+std::unique_ptr<Buffer> Allocator::take_buffer(uint64_t size_bytes) {
+  const std::scoped_lock lock(mutex_);
+  // The oldest buffer of the size, whatever order they were freed in: each tensor of a run then
+  // gets the buffer that it had in the last run, and the engine has nothing to bind anew.
+  auto found = idle_.end();
+  for (auto idle = idle_.begin(); idle != idle_.end(); ++idle) {
+    if ((*idle)->size_bytes() != round_up(size_bytes, kTensorAlignmentBytes)) continue;
+    if (found == idle_.end() || (*idle)->serial() < (*found)->serial()) found = idle;
+  }
+  if (found != idle_.end()) {
+    std::unique_ptr<Buffer> buffer = std::move(*found);
+    idle_.erase(found);
+    return buffer;
+  }
+  try {
+    return std::make_unique<Buffer>(device_(), size_bytes);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kOutOfMemory || idle_.empty()) throw;
+    idle_.clear();
+    return std::make_unique<Buffer>(device_(), size_bytes);
+  }
+}
+
+void Allocator::free(const void* address) noexcept {
+  std::unique_ptr<Buffer> buffer = AddressSpace::shared().remove(address);
+  if (!buffer || buffer->size_bytes() > max_idle_bytes_) return;
+
+  const std::scoped_lock lock(mutex_);
+  idle_.push_back(std::move(buffer));
+  uint64_t idle_bytes = 0;
+  for (const auto& idle : idle_) idle_bytes += idle->size_bytes();
+  while (idle_bytes > max_idle_bytes_ || idle_.size() > kMaxIdleBuffers) {
+    idle_bytes -= idle_.front()->size_bytes();
+    idle_.erase(idle_.begin());
+  }
+}
+
+}  // namespace vulkite::provider

@@ -1,0 +1,58 @@
+// The two functions that ONNX Runtime looks for in a provider library.
+
+#include <fmt/format.h>
+
+#include <array>
+#include <charconv>
+#include <memory>
+#include <string_view>
+
+#include "provider/factory.h"
+#include "provider/runtime.h"
+
+namespace {
+
+// The version is read as text, since GetApi() prints when it is asked for one that it lacks.
+int minor_version(std::string_view version) {
+  version.remove_prefix(version.find('.') + 1);
+  int minor = 0;
+  std::from_chars(std::to_address(version.begin()), std::to_address(version.end()), minor);
+  return minor;
+}
+
+OrtStatus* refuse_old_runtime(const OrtApiBase& base) {
+  std::array<char, 128> message{};
+  fmt::format_to_n(message.data(), message.size() - 1,
+                   "vulkite needs ONNX Runtime 1.{} or later, and this is {}", ORT_API_VERSION,
+                   base.GetVersionString());
+  return base.GetApi(1)->CreateStatus(ORT_NOT_IMPLEMENTED, message.data());
+}
+
+}  // namespace
+
+// NOLINTBEGIN(readability-identifier-naming): ONNX Runtime sets these names
+extern "C" {
+
+[[gnu::visibility("default")]] OrtStatus* CreateEpFactories(const char* /*registered_name*/,
+                                                            const OrtApiBase* base,
+                                                            const OrtLogger* logger,
+                                                            OrtEpFactory** factories,
+                                                            size_t capacity, size_t* count) {
+  // 1.22 passes no logger, so no later parameter may be touched before this check.
+  const int minor = minor_version(base->GetVersionString());
+  if (minor < ORT_API_VERSION) return refuse_old_runtime(*base);
+
+  const vulkite::provider::Runtime ort(*base->GetApi(ORT_API_VERSION));
+  return ort.guard([&] {
+    *count = 0;
+    if (capacity > 0) factories[(*count)++] = new vulkite::provider::Factory(ort, minor, logger);
+  });
+}
+
+[[gnu::visibility("default")]] OrtStatus* ReleaseEpFactory(OrtEpFactory* factory) {
+  delete static_cast<vulkite::provider::Factory*>(factory);
+  return nullptr;
+}
+
+}  // extern "C"
+// NOLINTEND(readability-identifier-naming)

@@ -1,0 +1,136 @@
+#include "provider/execution_provider.h"
+
+#include <string_view>
+#include <unordered_map>
+#include <utility>
+
+#include "base/error.h"
+#include "ops/registry.h"
+#include "provider/allocator.h"
+#include "provider/copy_kernels.h"
+#include "provider/fused_node.h"
+
+namespace vulkite::provider {
+namespace {
+
+// Half of the 64 MB that a session may hold beyond its weights and activations. A tensor too large
+// to be kept takes far longer to copy than to allocate.
+constexpr uint64_t kMaxIdleBytes = uint64_t{32} << 20U;
+
+ExecutionProvider& provider(OrtEp* self) { return *static_cast<ExecutionProvider*>(self); }
+
+std::vector<PartitionNode> link_nodes(const GraphReader& reader,
+                                      std::span<const OrtNode* const> nodes) {
+  std::vector<PartitionNode> linked(nodes.size());
+  std::unordered_map<std::string_view, size_t> producers;
+  for (size_t index = 0; index < nodes.size(); ++index) {
+    for (const std::string_view input : reader.input_names(nodes[index])) {
+      const auto producer = producers.find(input);
+      if (producer != producers.end()) linked[index].producers.push_back(producer->second);
+    }
+    for (const std::string_view output : reader.output_names(nodes[index])) {
+      producers.emplace(output, index);
+    }
+  }
+  return linked;
+}
+
+}  // namespace
+
+ExecutionProvider::ExecutionProvider(const Runtime& ort, const OrtLogger* logger,
+                                     std::shared_ptr<Device> device, EngineOptions options)
+    : OrtEp{},
+      ort_(ort),
+      copy_kernels_(make_copy_kernels(ort_)),
+      reader_(ort),
+      placement_(ort, logger),
+      device_(std::move(device)),
+      options_(std::move(options)) {
+  ort_version_supported = ORT_API_VERSION;
+  GetName = [](const OrtEp*) noexcept { return kProviderName; };
+  GetCapability = [](OrtEp* self, const OrtGraph* graph, OrtEpGraphSupportInfo* support) noexcept {
+    return provider(self).ort_.guard([&] { provider(self).claim_nodes(graph, support); });
+  };
+  Compile = [](OrtEp* self, const OrtGraph** graphs, const OrtNode** fused_nodes, size_t count,
+               OrtNodeComputeInfo** compiled, OrtNode** /*context_nodes*/) noexcept {
+    return provider(self).ort_.guard([&] {
+      for (size_t index = 0; index < count; ++index) {
+        compiled[index] = provider(self).compile(graphs[index], fused_nodes[index]);
+      }
+    });
+  };
+  ReleaseNodeComputeInfos = [](OrtEp*, OrtNodeComputeInfo** compiled, size_t count) noexcept {
+    for (auto* node : std::span(compiled, count)) delete static_cast<FusedNode*>(node);
+  };
+  GetKernelRegistry = [](OrtEp* self, const OrtKernelRegistry** registry) noexcept -> OrtStatus* {
+    *registry = provider(self).copy_kernels_.get();
+    return nullptr;
+  };
+  // Whichever of our devices `info` names, a session's tensors belong on the one that it runs on.
+  CreateAllocator = [](OrtEp* self, const OrtMemoryInfo* info, OrtAllocator** allocator) noexcept {
+    return provider(self).ort_.guard([&] {
+      *allocator =
+          new Allocator(info, [own = provider(self).device_] { return own; }, kMaxIdleBytes);
+    });
+  };
+  OnRunStart = [](OrtEp* self, const OrtRunOptions*) noexcept {
+    return provider(self).ort_.guard([&] { provider(self).placement_.report_once(); });
+  };
+}
+
+void ExecutionProvider::claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo* support) {
+  const bool top_level = reader_.is_top_level(graph);
+  enforced_inputs_ = top_level ? reader_.required_inputs(graph) : NameSet();
+
+  const std::vector<const OrtNode*> nodes = reader_.nodes(graph);
+  std::vector<PartitionNode> decisions = link_nodes(reader_, nodes);
+  decide_on_nodes(nodes, decisions);
+  if (top_level) placement_.end_round();
+
+  const OrtNodeFusionOptions fusion{.ort_version_supported = ORT_API_VERSION,
+                                    .drop_constant_initializers = true};
+  for (const std::vector<size_t>& partition : form_partitions(decisions)) {
+    std::vector<const OrtNode*> members;
+    members.reserve(partition.size());
+    for (const size_t index : partition) members.push_back(nodes[index]);
+    ort_.check(ort_.ep().EpGraphSupportInfo_AddNodesToFuse(support, members.data(), members.size(),
+                                                           &fusion));
+  }
+}
+
+void ExecutionProvider::decide_on_nodes(std::span<const OrtNode* const> nodes,
+                                        std::span<PartitionNode> decisions) {
+  const auto decline = [&](const OrtNode* node, std::string reason) {
+    placement_.decline(reader_.read_heading(node), reader_.first_output_name(node),
+                       std::move(reason));
+  };
+  std::vector<OnnxNode> offered;
+  std::vector<size_t> offered_indices;
+  for (size_t index = 0; index < nodes.size(); ++index) {
+    if (reader_.is_assigned(nodes[index])) {
+      placement_.pass_over(reader_.first_output_name(nodes[index]));
+      continue;
+    }
+    try {
+      offered.push_back(reader_.read_node(nodes[index]));
+      offered_indices.push_back(index);
+    } catch (const Error& error) {
+      // Damaged external weights, say. ONNX Runtime would keep our error from the caller.
+      decline(nodes[index], error.what());
+    }
+  }
+  auto index = offered_indices.begin();
+  for (auto& refusal : find_refusals(offered)) {
+    decisions[*index].accepted = !refusal;
+    if (refusal) decline(nodes[*index], std::move(*refusal));
+    ++index;
+  }
+}
+
+OrtNodeComputeInfo* ExecutionProvider::compile(const OrtGraph* graph, const OrtNode* fused_node) {
+  const OnnxGraph partition = reader_.read_partition(graph, fused_node, enforced_inputs_);
+  PlacementLog::claim(partition.nodes.size());
+  return new FusedNode(ort_, device_, partition, options_);
+}
+
+}  // namespace vulkite::provider

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "plan/executable.h"
+#include "provider/graph_reader.h"
+#include "provider/partition.h"
+#include "provider/placement_log.h"
+#include "provider/runtime.h"
+
+namespace vulkite::provider {
+
+// The provider within one session: claims nodes and compiles them for the session's device.
+class ExecutionProvider : public OrtEp {
+ public:
+  ExecutionProvider(const Runtime& ort, const OrtLogger* logger, std::shared_ptr<Device> device,
+                    EngineOptions options);
+
+ private:
+  void claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo* support);
+  void decide_on_nodes(std::span<const OrtNode* const> nodes, std::span<PartitionNode> decisions);
+  OrtNodeComputeInfo* compile(const OrtGraph* graph, const OrtNode* fused_node);
+
+  Runtime ort_;
+  OrtOwned<OrtKernelRegistry> copy_kernels_;
+  GraphReader reader_;
+  PlacementLog placement_;
+  std::shared_ptr<Device> device_;
+  EngineOptions options_;
+  // Of the graph offered last, whose partitions are compiled next: the inputs whose declared sizes
+  // ONNX Runtime checks on each run. A partition's own graph does not tell them from other values.
+  NameSet enforced_inputs_;
+};
+
+}  // namespace vulkite::provider

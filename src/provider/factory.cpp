@@ -1,0 +1,157 @@
+#include "provider/factory.h"
+
+#include <algorithm>
+#include <initializer_list>
+#include <utility>
+
+#include "base/error.h"
+#include "provider/allocator.h"
+#include "provider/data_transfer.h"
+#include "provider/execution_provider.h"
+#include "provider/options.h"
+#include "provider/placement.h"
+
+namespace vulkite::provider {
+namespace {
+
+// Before 1.27, a session refuses a list of devices whose memory infos differ, and to pass all of a
+// provider's devices is the usual way to choose it. There, all devices share one label. That is
+// safe because a tensor's address, not its label, tells us which device holds it.
+constexpr int kFirstMinorVersionWithSeveralMemories = 27;
+
+// ONNX Runtime aligns tensors to 256 bytes unasked. An alignment that is stated becomes part of the
+// device's identity, and Python's OrtDevice, which has none, would no longer find our allocator.
+constexpr size_t kDefaultAlignment = 0;
+static_assert(256 % kTensorAlignmentBytes == 0);
+
+Factory& factory(OrtEpFactory* self) { return *static_cast<Factory*>(self); }
+
+const char* kind_name(AdapterKind kind) {
+  switch (kind) {
+    case AdapterKind::kDiscrete:
+      return "discrete";
+    case AdapterKind::kIntegrated:
+      return "integrated";
+    case AdapterKind::kSoftware:
+      return "software";
+    case AdapterKind::kOther:
+      break;
+  }
+  return "other";
+}
+
+OrtOwned<OrtKeyValuePairs> make_pairs(
+    const Runtime& ort, std::initializer_list<std::pair<const char*, const char*>> entries) {
+  OrtKeyValuePairs* pairs = nullptr;
+  ort->CreateKeyValuePairs(&pairs);
+  for (const auto& [key, value] : entries) ort->AddKeyValuePair(pairs, key, value);
+  return {pairs, ort->ReleaseKeyValuePairs};
+}
+
+}  // namespace
+
+Factory::Factory(const Runtime& ort, int ort_minor_version, const OrtLogger* logger)
+    : OrtEpFactory{}, ort_(ort), instance_(Instance::shared()) {
+  const AdapterList& adapters = instance_->adapters();
+  for (const std::string& reason : adapters.skipped) {
+    ort_.log(logger, adapters.usable.empty() ? ORT_LOGGING_LEVEL_WARNING : ORT_LOGGING_LEVEL_INFO,
+             (adapters.usable.empty() ? "vulkite has no device: " : "vulkite: ") + reason);
+  }
+  const bool one_memory = ort_minor_version < kFirstMinorVersionWithSeveralMemories;
+  for (const Adapter& adapter : adapters.usable) {
+    list_device(adapter, one_memory ? 0 : static_cast<int>(devices_.size()));
+  }
+
+  ort_version_supported = ORT_API_VERSION;
+  GetName = [](const OrtEpFactory*) noexcept { return kProviderName; };
+  GetVendor = [](const OrtEpFactory*) noexcept { return "vulkite"; };
+  GetVendorId = [](const OrtEpFactory*) noexcept { return kVendorId; };
+  GetVersion = [](const OrtEpFactory*) noexcept { return VULKITE_VERSION; };
+  IsStreamAware = [](const OrtEpFactory*) noexcept { return false; };
+  // ONNX Runtime's own list misses GPUs, in containers for one, and cannot be matched to Vulkan's.
+  GetSupportedDevices = [](OrtEpFactory* self, const OrtHardwareDevice* const*, size_t,
+                           OrtEpDevice** listed, size_t capacity, size_t* count) noexcept {
+    return factory(self).ort_.guard([&] {
+      const auto& devices = factory(self).devices_;
+      for (*count = 0; *count < std::min(capacity, devices.size()); ++*count) {
+        listed[*count] = factory(self).make_ep_device(devices[*count]);
+      }
+    });
+  };
+  CreateEp = [](OrtEpFactory* self, const OrtHardwareDevice* const* chosen,
+                const OrtKeyValuePairs* const*, size_t count, const OrtSessionOptions* options,
+                const OrtLogger* session_logger, OrtEp** provider) noexcept {
+    return factory(self).ort_.guard(
+        [&] { *provider = factory(self).make_provider({chosen, count}, options, session_logger); });
+  };
+  ReleaseEp = [](OrtEpFactory*, OrtEp* provider) noexcept {
+    delete static_cast<ExecutionProvider*>(provider);
+  };
+  CreateAllocator = [](OrtEpFactory* self, const OrtMemoryInfo* info, const OrtKeyValuePairs*,
+                       OrtAllocator** allocator) noexcept {
+    return factory(self).ort_.guard(
+        [&] { *allocator = factory(self).make_shared_allocator(info); });
+  };
+  ReleaseAllocator = [](OrtEpFactory*, OrtAllocator* allocator) noexcept {
+    delete static_cast<Allocator*>(allocator);
+  };
+  CreateDataTransfer = [](OrtEpFactory* self, OrtDataTransferImpl** transfer) noexcept {
+    return factory(self).ort_.guard([&] { *transfer = make_data_transfer(factory(self).ort_); });
+  };
+}
+
+void Factory::list_device(const Adapter& adapter, int memory_id) {
+  // ONNX Runtime's selection policies rank GPUs by this key.
+  const auto metadata =
+      make_pairs(ort_, {{"Discrete", adapter.kind == AdapterKind::kDiscrete ? "1" : "0"}});
+  OrtOwned<OrtHardwareDevice> hardware(
+      ort_.get<OrtHardwareDevice*>(ort_.ep().CreateHardwareDevice, OrtHardwareDeviceType_GPU,
+                                   adapter.vendor_id, adapter.device_id, "", metadata.get()),
+      ort_.ep().ReleaseHardwareDevice);
+  OrtOwned<OrtMemoryInfo> memory(
+      ort_.get<OrtMemoryInfo*>(ort_->CreateMemoryInfo_V2, "Vulkite", OrtMemoryInfoDeviceType_GPU,
+                               kVendorId, memory_id, OrtDeviceMemoryType_DEFAULT, kDefaultAlignment,
+                               OrtDeviceAllocator),
+      ort_->ReleaseMemoryInfo);
+  devices_.push_back({&adapter, std::move(hardware), std::move(memory)});
+}
+
+OrtEpDevice* Factory::make_ep_device(const ListedDevice& device) {
+  const Adapter& adapter = *device.adapter;
+  const auto metadata = make_pairs(ort_, {{"id", adapter.id.c_str()},
+                                          {"name", adapter.name.c_str()},
+                                          {"driver", adapter.driver.c_str()},
+                                          {"kind", kind_name(adapter.kind)}});
+  OrtOwned<OrtEpDevice> ep_device(
+      ort_.get<OrtEpDevice*>(ort_.ep().CreateEpDevice, this, device.hardware.get(), metadata.get(),
+                             nullptr),
+      ort_.ep().ReleaseEpDevice);
+  ort_.check(ort_.ep().EpDevice_AddAllocatorInfo(ep_device.get(), device.memory.get()));
+  return ep_device.release();
+}
+
+OrtEp* Factory::make_provider(std::span<const OrtHardwareDevice* const> chosen,
+                              const OrtSessionOptions* session_options,
+                              const OrtLogger* logger) const {
+  EngineOptions options = read_options(ort_, session_options);
+  const auto best = std::ranges::find_if(devices_, [&](const ListedDevice& device) {
+    return std::ranges::count(chosen, device.hardware.get()) > 0;
+  });
+  if (best == devices_.end()) fail(ErrorCode::kNotFound, "no chosen device is one of vulkite's");
+
+  const Adapter& adapter = *best->adapter;
+  ort_.log(logger, ORT_LOGGING_LEVEL_INFO,
+           fmt::format("vulkite runs on {} ({})", adapter.name, adapter.driver));
+  return new ExecutionProvider(ort_, logger, instance_->open(adapter), std::move(options));
+}
+
+// ONNX Runtime makes these at registration and keeps them until the process ends. So one opens its
+// device only to allocate, and keeps no idle buffer, which would hold the device open.
+OrtAllocator* Factory::make_shared_allocator(const OrtMemoryInfo* info) const {
+  if (info == nullptr) return nullptr;
+  const Adapter* adapter = devices_.at(ort_.get<int>(ort_->MemoryInfoGetId, info)).adapter;
+  return new Allocator(
+      info, [instance = instance_, adapter] { return instance->open(*adapter); }, 0);
+}
+
+}  // namespace vulkite::provider

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "provider/runtime.h"
+#include "vulkan/instance.h"
+
+namespace vulkite::provider {
+
+// The provider as registered with one ONNX Runtime: its devices, and what makes sessions on them.
+class Factory : public OrtEpFactory {
+ public:
+  // Lists the devices and opens none. `ort_minor_version` is the 25 of 1.25.0.
+  Factory(const Runtime& ort, int ort_minor_version, const OrtLogger* logger);
+
+ private:
+  struct ListedDevice {
+    const Adapter* adapter;
+    OrtOwned<OrtHardwareDevice> hardware;
+    OrtOwned<OrtMemoryInfo> memory;
+  };
+
+  void list_device(const Adapter& adapter, int memory_id);
+  OrtEpDevice* make_ep_device(const ListedDevice& device);
+  OrtEp* make_provider(std::span<const OrtHardwareDevice* const> chosen,
+                       const OrtSessionOptions* session_options, const OrtLogger* logger) const;
+  OrtAllocator* make_shared_allocator(const OrtMemoryInfo* info) const;
+
+  Runtime ort_;
+  std::shared_ptr<Instance> instance_;
+  std::vector<ListedDevice> devices_;  // best first
+};
+
+}  // namespace vulkite::provider

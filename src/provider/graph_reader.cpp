@@ -1,0 +1,179 @@
+#include "provider/graph_reader.h"
+
+#include <algorithm>
+
+namespace vulkite::provider {
+namespace {
+
+template <class List>
+List read_attribute_list(const Runtime& ort, const OrtOpAttr* attribute, OrtOpAttrType type) {
+  size_t size_bytes = 0;
+  // Asked with no room, it gives the size together with an error.
+  ort->ReleaseStatus(ort->ReadOpAttr(attribute, type, nullptr, 0, &size_bytes));
+  List list(size_bytes / sizeof(typename List::value_type), 0);
+  if (size_bytes > 0) ort.get<size_t>(ort->ReadOpAttr, attribute, type, list.data(), size_bytes);
+  return list;
+}
+
+// Some writers leave a zero out of the file, which ONNX Runtime reads as zero but reports as
+// absent.
+template <class Number>
+Number read_attribute_number(const Runtime& ort, const OrtOpAttr* attribute, OrtOpAttrType type) {
+  Number number = 0;
+  size_t size_bytes = 0;
+  ort->ReleaseStatus(ort->ReadOpAttr(attribute, type, &number, sizeof(number), &size_bytes));
+  return number;
+}
+
+}  // namespace
+
+bool GraphReader::is_top_level(const OrtGraph* graph) const {
+  return ort_.get<const OrtNode*>(ort_->Graph_GetParentNode, graph) == nullptr;
+}
+
+NameSet GraphReader::required_inputs(const OrtGraph* graph) const {
+  NameSet required;
+  for (const auto* input :
+       ort_.list<const OrtValueInfo*>(ort_->Graph_GetNumInputs, ort_->Graph_GetInputs, graph)) {
+    if (ort_.get<bool>(ort_->ValueInfo_IsRequiredGraphInput, input)) {
+      required.emplace(ort_.get<const char*>(ort_->GetValueInfoName, input));
+    }
+  }
+  return required;
+}
+
+std::vector<const OrtNode*> GraphReader::nodes(const OrtGraph* graph) const {
+  return ort_.list<const OrtNode*>(ort_->Graph_GetNumNodes, ort_->Graph_GetNodes, graph);
+}
+
+bool GraphReader::is_assigned(const OrtNode* node) const {
+  const auto* provider = ort_.get<const char*>(ort_->Node_GetEpName, node);
+  return provider != nullptr && *provider != '\0';
+}
+
+std::vector<std::string_view> GraphReader::input_names(const OrtNode* node) const {
+  Values values = inputs(node);
+  const Values implicit = ort_.list<const OrtValueInfo*>(ort_->Node_GetNumImplicitInputs,
+                                                         ort_->Node_GetImplicitInputs, node);
+  values.insert(values.end(), implicit.begin(), implicit.end());
+  return names(values);
+}
+
+std::vector<std::string_view> GraphReader::output_names(const OrtNode* node) const {
+  return names(outputs(node));
+}
+
+std::string_view GraphReader::first_output_name(const OrtNode* node) const {
+  const std::vector<std::string_view> all = output_names(node);
+  return all.empty() ? std::string_view() : all.front();
+}
+
+OnnxNode GraphReader::read_heading(const OrtNode* node) const {
+  OnnxNode result{
+      .name = ort_.get<const char*>(ort_->Node_GetName, node),
+      .domain = ort_.get<const char*>(ort_->Node_GetDomain, node),
+      .op_type = ort_.get<const char*>(ort_->Node_GetOperatorType, node),
+      .since_version = ort_.get<int>(ort_->Node_GetSinceVersion, node),
+  };
+  if (result.domain == "ai.onnx") result.domain.clear();
+  if (result.name.empty()) result.name = first_output_name(node);
+  return result;
+}
+
+OnnxNode GraphReader::read_node(const OrtNode* node) const {
+  OnnxNode result = read_heading(node);
+  for (const auto* attribute :
+       ort_.list<const OrtOpAttr*>(ort_->Node_GetNumAttributes, ort_->Node_GetAttributes, node)) {
+    result.attributes.emplace(ort_.get<const char*>(ort_->OpAttr_GetName, attribute),
+                              read_attribute(attribute));
+  }
+  for (const auto* input : inputs(node)) result.inputs.push_back(read_value(input));
+  for (const auto* output : outputs(node)) result.outputs.push_back(read_value(output));
+  return result;
+}
+
+OnnxGraph GraphReader::read_partition(const OrtGraph* graph, const OrtNode* fused_node,
+                                      const NameSet& enforced_inputs) const {
+  OnnxGraph partition;
+  for (const auto* info : inputs(fused_node)) {
+    OnnxValue& input = partition.inputs.emplace_back(read_value(info));
+    if (input.shape && !enforced_inputs.contains(input.name)) std::ranges::fill(*input.shape, -1);
+  }
+  for (const auto name : output_names(fused_node)) partition.outputs.emplace_back(name);
+  for (const auto* node : nodes(graph)) partition.nodes.push_back(read_node(node));
+  return partition;
+}
+
+GraphReader::Values GraphReader::inputs(const OrtNode* node) const {
+  return ort_.list<const OrtValueInfo*>(ort_->Node_GetNumInputs, ort_->Node_GetInputs, node);
+}
+
+GraphReader::Values GraphReader::outputs(const OrtNode* node) const {
+  return ort_.list<const OrtValueInfo*>(ort_->Node_GetNumOutputs, ort_->Node_GetOutputs, node);
+}
+
+std::vector<std::string_view> GraphReader::names(const Values& values) const {
+  std::vector<std::string_view> result;
+  for (const auto* value : values) {
+    if (value != nullptr) result.emplace_back(ort_.get<const char*>(ort_->GetValueInfoName, value));
+  }
+  return result;
+}
+
+OnnxValue GraphReader::read_value(const OrtValueInfo* info) const {
+  if (info == nullptr) return {};
+  OnnxValue value{.name = ort_.get<const char*>(ort_->GetValueInfoName, info)};
+
+  // A value whose type nothing declares or infers is an error to this call, but not in a model.
+  const OrtTypeInfo* type = nullptr;
+  ort_->ReleaseStatus(ort_->GetValueInfoTypeInfo(info, &type));
+  if (type == nullptr ||
+      ort_.get<ONNXType>(ort_->GetOnnxTypeFromTypeInfo, type) != ONNX_TYPE_TENSOR) {
+    return value;
+  }
+  const auto* tensor =
+      ort_.get<const OrtTensorTypeAndShapeInfo*>(ort_->CastTypeInfoToTensorInfo, type);
+  value.type = static_cast<ElementType>(
+      ort_.get<ONNXTensorElementDataType>(ort_->GetTensorElementType, tensor));
+  if (ort_->TensorTypeAndShape_HasShape(tensor)) {
+    value.shape = ort_.list<int64_t>(ort_->GetDimensionsCount, ort_->GetDimensions, tensor);
+    for (int64_t& size : *value.shape) size = std::max<int64_t>(size, -1);
+  }
+  if (element_bytes(value.type) > 0 &&
+      ort_.get<bool>(ort_->ValueInfo_IsConstantInitializer, info)) {
+    read_constant(info, value);
+  }
+  return value;
+}
+
+// External data is mapped, not read, until someone touches it.
+void GraphReader::read_constant(const OrtValueInfo* info, OnnxValue& value) const {
+  const auto* tensor = ort_.get<const OrtValue*>(ort_->ValueInfo_GetInitializerValue, info);
+  const std::span<const int64_t> shape = ort_.shape(tensor);
+  value.shape.emplace(shape.begin(), shape.end());
+  value.constant.emplace(
+      static_cast<const std::byte*>(ort_.get<const void*>(ort_->GetTensorData, tensor)),
+      ort_.get<size_t>(ort_->GetTensorSizeInBytes, tensor));
+}
+
+OnnxAttribute GraphReader::read_attribute(const OrtOpAttr* attribute) const {
+  // This fails for the kinds that OrtOpAttrType lacks, and no operator of ours reads those.
+  OrtOpAttrType type = ORT_OP_ATTR_UNDEFINED;
+  ort_->ReleaseStatus(ort_->OpAttr_GetType(attribute, &type));
+  switch (type) {
+    case ORT_OP_ATTR_INT:
+      return read_attribute_number<int64_t>(ort_, attribute, type);
+    case ORT_OP_ATTR_FLOAT:
+      return read_attribute_number<float>(ort_, attribute, type);
+    case ORT_OP_ATTR_INTS:
+      return read_attribute_list<std::vector<int64_t>>(ort_, attribute, type);
+    case ORT_OP_ATTR_FLOATS:
+      return read_attribute_list<std::vector<float>>(ort_, attribute, type);
+    case ORT_OP_ATTR_STRING:
+      return read_attribute_list<std::string>(ort_, attribute, type);
+    default:
+      return std::monostate{};
+  }
+}
+
+}  // namespace vulkite::provider

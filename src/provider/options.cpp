@@ -1,0 +1,64 @@
+#include "provider/options.h"
+
+#include <charconv>
+#include <fstream>
+#include <string_view>
+
+#include "base/error.h"
+
+namespace vulkite::provider {
+namespace {
+
+// ONNX Runtime files provider options in the session's configuration, under the lower-case name.
+constexpr std::string_view kOptionPrefix = "ep.vulkiteexecutionprovider.";
+
+[[noreturn]] void refuse(std::string_view key, std::string_view value, std::string_view expected) {
+  fail(ErrorCode::kInvalidArgument, "provider option '{}' is '{}'; expected {}", key, value,
+       expected);
+}
+
+void set_option(EngineOptions& options, std::string_view key, std::string_view value) {
+  if (key == "cooperative_matrix") {
+    if (value != "0" && value != "1") refuse(key, value, "0 or 1");
+    options.cooperative_matrix = value == "1";
+  } else if (key == "variant_rank") {
+    const char* end = std::to_address(value.end());
+    const auto parsed = std::from_chars(std::to_address(value.begin()), end, options.variant_rank);
+    if (parsed.ec != std::errc() || parsed.ptr != end) refuse(key, value, "a whole number from 0");
+  } else if (key == "profile_file") {
+    if (value.empty()) return;
+    options.profile_file = std::filesystem::absolute(std::u8string(value.begin(), value.end()));
+    // Profiles are written as the session closes, which is too late to report a bad path.
+    if (!std::ofstream(options.profile_file, std::ios::app)) {
+      refuse(key, value, "a file that can be written");
+    }
+  } else {
+    fail(
+        ErrorCode::kInvalidArgument,
+        "unknown provider option '{}'; there are cooperative_matrix, profile_file and variant_rank",
+        key);
+  }
+}
+
+}  // namespace
+
+EngineOptions read_options(const Runtime& ort, const OrtSessionOptions* session_options) {
+  const OrtOwned<OrtKeyValuePairs> entries(
+      ort.get<OrtKeyValuePairs*>(ort->GetSessionOptionsConfigEntries, session_options),
+      ort->ReleaseKeyValuePairs);
+  const char* const* keys = nullptr;
+  const char* const* values = nullptr;
+  size_t count = 0;
+  ort->GetKeyValuePairs(entries.get(), &keys, &values, &count);
+
+  EngineOptions options;
+  for (size_t index = 0; index < count; ++index) {
+    const std::string_view key = keys[index];
+    if (key.starts_with(kOptionPrefix)) {
+      set_option(options, key.substr(kOptionPrefix.size()), values[index]);
+    }
+  }
+  return options;
+}
+
+}  // namespace vulkite::provider
