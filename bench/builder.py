@@ -147,3 +147,20 @@ def random_inputs(model: onnx.ModelProto, seed: int = 1, **sizes: int) -> Tensor
             dtype = helper.tensor_dtype_to_np_dtype(tensor.elem_type)
             inputs[value.name] = random.standard_normal(shape, np.float32).astype(dtype)
     return inputs
+
+
+def retyped(model: onnx.ModelProto, dtype: DTypeLike) -> onnx.ModelProto:
+    """A copy with every floating-point value in `dtype`. For models without Cast nodes."""
+    floats = (onnx.TensorProto.FLOAT, onnx.TensorProto.FLOAT16)
+    copy = onnx.ModelProto()
+    copy.CopyFrom(model)
+    graph = copy.graph
+    for value in [*graph.input, *graph.output, *graph.value_info]:
+        if value.type.tensor_type.elem_type in floats:
+            value.type.tensor_type.elem_type = helper.np_dtype_to_tensor_dtype(np.dtype(dtype))
+    in_nodes = [attribute.t for node in graph.node for attribute in node.attribute]
+    for tensor in [*graph.initializer, *in_nodes]:
+        if tensor.data_type in floats:
+            values = numpy_helper.to_array(tensor).astype(dtype)
+            tensor.CopyFrom(numpy_helper.from_array(values, tensor.name))
+    return copy

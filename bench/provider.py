@@ -35,6 +35,10 @@ def device() -> ort.OrtEpDevice:
     return devices()[0]
 
 
+def device_name() -> str:
+    return str(device().ep_metadata["name"])
+
+
 def open_session(
     model: bytes | Path,
     options: Mapping[str, object] | None = None,

@@ -36,10 +36,6 @@ def pytest_addoption(parser):
     )
 
 
-def pytest_configure(config):
-    config.addinivalue_line("markers", "smoke: a quick sample of the suite")
-
-
 @pytest.fixture(scope="session", autouse=True)
 def registered_provider(pytestconfig, tmp_path_factory):
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"

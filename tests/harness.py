@@ -8,12 +8,11 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-import onnx
 import onnxruntime as ort
 
 from bench import provider
 from bench.accuracy import TOLERANCES, relative_error
-from bench.builder import random_inputs
+from bench.builder import random_inputs, retyped
 from tests.validation import take_child_messages
 
 
@@ -35,21 +34,6 @@ def open_session(model, *, optimize=False, cpu_fallback=False, **options):
     )
 
 
-def widened(model):
-    """The same model and weights in fp32."""
-    wide = onnx.ModelProto()
-    wide.CopyFrom(model)
-    graph = wide.graph
-    for value in [*graph.input, *graph.output, *graph.value_info]:
-        if value.type.tensor_type.elem_type == onnx.TensorProto.FLOAT16:
-            value.type.tensor_type.elem_type = onnx.TensorProto.FLOAT
-    for constant in graph.initializer:
-        if constant.data_type == onnx.TensorProto.FLOAT16:
-            values = onnx.numpy_helper.to_array(constant).astype(np.float32)
-            constant.CopyFrom(onnx.numpy_helper.from_array(values, constant.name))
-    return wide
-
-
 def run_on_cpu(model, inputs):
     settings = session_settings(optimize=False)
     session = ort.InferenceSession(model.SerializeToString(), settings, ["CPUExecutionProvider"])
@@ -61,7 +45,7 @@ def reference(model, inputs):
         return run_on_cpu(model, inputs)
     except ort.capi.onnxruntime_pybind11_state.NotImplemented:
         wide = {name: array.astype(np.float32) for name, array in inputs.items()}
-        return [array.astype(np.float16) for array in run_on_cpu(widened(model), wide)]
+        return [array.astype(np.float16) for array in run_on_cpu(retyped(model, np.float32), wide)]
 
 
 def assert_close(actual, expected):

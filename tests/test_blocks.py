@@ -5,8 +5,8 @@ import pytest
 
 from bench.builder import Builder
 from bench.networks import inverted_residual, residual_block
-from tests.blocks import Block
 from tests.harness import check
+from tests.models import Block
 
 STEM = {"expand_kernel": 3, "expand_stride": 2, "hidden": 32}
 BLOCKS = {

@@ -1,13 +1,17 @@
-"""An inverted-residual block in every form that the engine's fusion has to tell apart."""
+"""Small models that several test files share."""
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from bench.builder import Builder
-from bench.networks import squeeze_excite
+from bench.networks import inverted_residual, layer, pooled, squeeze_excite
 
 
 @dataclass(frozen=True)
 class Block:
+    """An inverted residual, in every form that the fusion has to tell apart."""
+
     shape: tuple = (1, 16, 14, 14)
     hidden: int | None = 96  # None: no expansion
     channels: int = 16
@@ -46,3 +50,11 @@ class Block:
         y = net.activation(y, self.last_activation)
         extra = stages.get(self.also_output, y)
         return net.model(y) if extra in (x, y) else net.model(y, extra)
+
+
+def small_classifier(dtype=np.float32):
+    """A few layers of each kind, with the symbolic axes `batch` and `size`."""
+    net = Builder(dtype)
+    x = layer(net, net.input(["batch", 3, "size", "size"]), 16, 3, "Relu6", stride=2)
+    x = layer(net, inverted_residual(net, x, 48, 16), 33, 1, "Relu")
+    return net.model(net.dense(pooled(net, x), 10))

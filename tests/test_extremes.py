@@ -1,0 +1,125 @@
+"""NaN, infinity, sums beyond fp16's range, and grids beyond Vulkan's guaranteed limits."""
+
+import numpy as np
+import pytest
+
+from bench.builder import Builder, random_inputs
+from bench.networks import inverted_residual
+from tests.harness import assert_close, check, open_session, reference
+
+SPECIAL = [np.nan, np.inf, -np.inf, 0, 1, -2]
+
+
+@pytest.mark.parametrize(
+    "kind", ["Relu", "Relu6", "LeakyRelu", "Sigmoid", "Tanh", "HardSigmoid", "Identity"]
+)
+def test_special_values_through_activations(kind, dtype):
+    net = Builder(dtype)
+    check(net.model(net.activation(net.input([6]), kind)), {"x0": np.array(SPECIAL, dtype)})
+
+
+@pytest.mark.parametrize("kind", ["Add", "Sub", "Mul", "Div"])
+def test_special_values_through_arithmetic(kind, dtype):
+    net = Builder(dtype)
+    values = np.array(SPECIAL, dtype)
+    model = net.model(net.op(kind, net.input([6, 1]), net.input([6])))
+    check(model, {"x0": values[:, None], "x1": values})
+
+
+LAYERS = {
+    "pointwise": lambda net, x: net.conv(x, 7),
+    "3x3": lambda net, x: net.conv(x, 7, 3),
+    "grouped": lambda net, x: net.conv(x, 6, 3, group=3),
+    "depthwise": lambda net, x: net.depthwise(x),
+    "block": lambda net, x: inverted_residual(net, x, 20, 9, activation="Silu"),
+    "average": lambda net, x: net.op("AveragePool", x, kernel_shape=[2, 2]),
+    "global_average": lambda net, x: net.op("GlobalAveragePool", x),
+    "matmul": lambda net, x: net.op("MatMul", x, net.weights([7, 5])),
+}
+
+
+@pytest.mark.parametrize("layer", LAYERS)
+def test_nan_reaches_only_what_depends_on_it(layer, tier):
+    """Padding that is multiplied by zero, rather than left out, would spread it further."""
+    dtype, options = tier
+    net = Builder(dtype)
+    model = net.model(LAYERS[layer](net, net.input([2, 9, 6, 7])))
+    inputs = random_inputs(model)
+    inputs["x0"][0, 0, 0, 0] = inputs["x0"][1, 8, 3, 6] = np.nan
+    check(model, inputs, **options)
+
+
+def test_nan_of_one_run_is_not_left_for_the_next(tier):
+    dtype, options = tier
+    net = Builder(dtype)
+    x = net.op("MaxPool", net.conv(net.input([1, 3, 9, 9]), 13, 3), kernel_shape=[2, 2])
+    model = net.model(net.conv(net.conv(net.conv(x, 24), 5, 3), 7))
+    session, inputs = open_session(model, **options), random_inputs(model)
+    session.run(None, {"x0": np.full_like(inputs["x0"], np.nan)})
+    assert_close(session.run(None, inputs), reference(model, inputs))
+
+
+def test_division_makes_no_nan_from_padded_channels(tier):
+    dtype, options = tier
+    net = Builder(dtype)
+    x = net.input([1, 3, 5, 5])
+    left, right = (net.op("Mul", y, y) for y in (net.conv(x, 9), net.conv(x, 9)))
+    divisor = net.op("Add", right, net.constant(np.ones([9, 1, 1])))
+    check(net.model(net.conv(net.op("Div", left, divisor), 5)), **options)
+
+
+MEANS = {
+    "global": lambda net, x: net.op("GlobalAveragePool", x),
+    "window": lambda net, x: net.op("AveragePool", x, kernel_shape=[5, 5]),
+    "reduce": lambda net, x: net.with_axes("ReduceMean", x, [2, 3]),
+}
+
+
+@pytest.mark.parametrize("mean", MEANS)
+def test_mean_whose_sum_overflows_fp16(mean):
+    net = Builder(np.float16)
+    model = net.model(MEANS[mean](net, net.input([1, 9, 16, 16])))
+    check(model, {"x0": random_inputs(model)["x0"] * 1000 + 30000})
+
+
+@pytest.mark.parametrize("matrix", [0, 1])
+@pytest.mark.parametrize("depthwise", [False, True], ids=["dense", "depthwise"])
+def test_conv_whose_partial_sums_overflow_fp16(depthwise, matrix):
+    net = Builder(np.float16)
+    signs = np.where(np.arange(9 if depthwise else 64 * 9) <= (4 if depthwise else 288), 1, -1)
+    weights = np.tile(signs, 64).reshape(64, -1, 3, 3)
+    x = net.input([1, 64, 6, 6])
+    model = net.model(net.op("Conv", x, net.constant(weights), group=64 if depthwise else 1))
+    inputs = {"x0": np.full([1, 64, 6, 6], 2**14, np.float16)}
+    expected = np.full([1, 64, 4, 4], 2**14 * signs.sum(), np.float16)
+    assert_close(open_session(model, cooperative_matrix=matrix).run(None, inputs), [expected])
+
+
+def test_long_sum_keeps_small_terms():
+    net = Builder(np.float16)
+    model = net.model(net.op("GlobalAveragePool", net.input([1, 2, 300, 300])))
+    check(model, {"x0": random_inputs(model)["x0"] + 1})
+
+
+# Vulkan promises only 65,535 workgroups along an axis.
+LARGE = {
+    "elements": ([65_537 * 257], lambda net, x: net.op("Relu", x)),
+    "broadcast": ([65_537, 257], lambda net, x: net.op("Add", x, net.weights([257]))),
+    "transpose": ([65_537, 257], lambda net, x: net.op("Transpose", x)),
+    "softmax_rows": ([70_000, 3], lambda net, x: net.op("Softmax", x)),
+    "pooled_images": ([70_000, 2, 1, 2], lambda net, x: net.op("GlobalAveragePool", x)),
+    "conv_images": ([70_000, 2, 1, 2], lambda net, x: net.conv(x, 3)),
+    "conv_pixels": ([1, 1, 2100, 2100], lambda net, x: net.conv(x, 2)),
+    "block_images": ([66_000, 2, 1, 1], lambda net, x: inverted_residual(net, x, 8, 2)),
+}
+
+
+@pytest.mark.parametrize("case", LARGE)
+def test_more_workgroups_than_one_axis_holds(case):
+    shape, build = LARGE[case]
+    net = Builder(np.float16)
+    model = net.model(build(net, net.input(shape)))
+    inputs = random_inputs(model)
+    (actual,), (expected,) = open_session(model).run(None, inputs), reference(model, inputs)
+    # A missing last workgroup would be lost in the norm of the whole.
+    assert_close([actual, actual.ravel()[-64:]], [expected, expected.ravel()[-64:]])
