@@ -5,3 +5,7 @@ add_library(onnxruntime_headers INTERFACE)
 target_include_directories(onnxruntime_headers SYSTEM INTERFACE ${ONNXRUNTIME_INCLUDE_DIR})
 
 vulkite_room(provider vulkite_plan onnxruntime_headers)
+
+if(VULKITE_BUILD_TESTS)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/tests/cpp ${PROJECT_BINARY_DIR}/tests/cpp)
+endif()

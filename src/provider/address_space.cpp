@@ -57,12 +57,8 @@ void AddressSpace::note_failed_allocation(std::exception_ptr cause) {
   failed_allocation_ = std::move(cause);
 }
 
-DeviceRange AddressSpace::locate(const Runtime& ort, const OrtValue* tensor) const {
-  const auto size_bytes = ort.get<size_t>(ort->GetTensorSizeInBytes, tensor);
-  if (size_bytes == 0) return {};
-  const auto* address = ort.get<const void*>(ort->GetTensorData, tensor);
+BufferPlace AddressSpace::find(const void* address, uint64_t size_bytes) const {
   const auto [slot, offset_bytes] = split(address);
-
   const std::scoped_lock lock(mutex_);
   if (address == nullptr && failed_allocation_) std::rethrow_exception(failed_allocation_);
   Buffer* buffer = slot < slots_.size() ? slots_[slot].get() : nullptr;
@@ -71,7 +67,14 @@ DeviceRange AddressSpace::locate(const Runtime& ort, const OrtValue* tensor) con
          "the tensor of {} bytes at {} does not lie in memory from vulkite's allocator", size_bytes,
          address);
   }
-  return {.place = {.buffer = buffer, .offset_bytes = offset_bytes}, .size_bytes = size_bytes};
+  return {.buffer = buffer, .offset_bytes = offset_bytes};
+}
+
+DeviceRange locate(const Runtime& ort, const OrtValue* tensor) {
+  const auto size_bytes = ort.get<size_t>(ort->GetTensorSizeInBytes, tensor);
+  if (size_bytes == 0) return {};
+  const auto* address = ort.get<const void*>(ort->GetTensorData, tensor);
+  return {.place = AddressSpace::shared().find(address, size_bytes), .size_bytes = size_bytes};
 }
 
 }  // namespace vulkite::provider

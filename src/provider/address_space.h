@@ -29,12 +29,12 @@ class AddressSpace {
   // Null unless `address` came from insert().
   std::unique_ptr<Buffer> remove(const void* address);
 
-  // An allocator can only return null, and ONNX Runtime goes on to use that. locate() then throws
+  // An allocator can only return null, and ONNX Runtime goes on to use that. find() then throws
   // the cause that is noted here.
   void note_failed_allocation(std::exception_ptr cause);
 
-  // Throws unless the whole tensor lies in one buffer.
-  DeviceRange locate(const Runtime& ort, const OrtValue* tensor) const;
+  // Throws unless all of these bytes lie in one buffer.
+  BufferPlace find(const void* address, uint64_t size_bytes) const;
 
  private:
   mutable std::mutex mutex_;
@@ -42,5 +42,8 @@ class AddressSpace {
   std::vector<uint64_t> free_slots_;
   std::exception_ptr failed_allocation_;
 };
+
+// An empty tensor has no buffer.
+DeviceRange locate(const Runtime& ort, const OrtValue* tensor);
 
 }  // namespace vulkite::provider

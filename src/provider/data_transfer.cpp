@@ -59,19 +59,16 @@ void copy_tensor(const Runtime& ort, const OrtValue* source, OrtValue* destinati
   }
   if (size_bytes == 0) return;
 
-  const auto place_of = [&](const OrtValue* tensor) {
-    return AddressSpace::shared().locate(ort, tensor).place;
-  };
   if (is_host(ort, ort.ep().Value_GetMemoryDevice(source))) {
     const auto* bytes = ort.get<const void*>(ort->GetTensorData, source);
-    const auto [buffer, offset_bytes] = place_of(destination);
+    const auto [buffer, offset_bytes] = locate(ort, destination).place;
     buffer->upload(offset_bytes, {static_cast<const std::byte*>(bytes), size_bytes});
   } else if (is_host(ort, ort.ep().Value_GetMemoryDevice(destination))) {
     auto* bytes = ort.get<void*>(ort->GetTensorMutableData, destination);
-    const auto [buffer, offset_bytes] = place_of(source);
+    const auto [buffer, offset_bytes] = locate(ort, source).place;
     buffer->download(offset_bytes, {static_cast<std::byte*>(bytes), size_bytes});
   } else {
-    copy_between_buffers(place_of(source), place_of(destination), size_bytes);
+    copy_between_buffers(locate(ort, source).place, locate(ort, destination).place, size_bytes);
   }
 }
 

@@ -20,7 +20,7 @@ class RunTensors {
   DeviceTensor input(size_t index) {
     const auto* tensor = ort_.get<const OrtValue*>(ort_->KernelContext_GetInput, context_, index);
     const std::span<const int64_t> shape = ort_.shape(tensor);
-    const DeviceRange range = AddressSpace::shared().locate(ort_, tensor);
+    const DeviceRange range = locate(ort_, tensor);
     DeviceTensor input{.place = range.place, .shape = {shape.begin(), shape.end()}};
     if (!is_usable(range.place)) {
       input.place = make_stand_in(range.size_bytes);
@@ -32,7 +32,7 @@ class RunTensors {
   BufferPlace output(size_t index, std::span<const int64_t> shape) {
     const auto* tensor = ort_.get<OrtValue*>(ort_->KernelContext_GetOutput, context_, index,
                                              shape.data(), shape.size());
-    const DeviceRange range = AddressSpace::shared().locate(ort_, tensor);
+    const DeviceRange range = locate(ort_, tensor);
     if (is_usable(range.place)) return range.place;
     return copies_out_.emplace_back(make_stand_in(range.size_bytes), range).first;
   }
