@@ -52,7 +52,7 @@ class Case:
     @cached_property
     def exported(self) -> bytes:
         model = retyped(export(self.network, self.batch, self.size), TYPES[self.type])
-        return model.SerializeToString()
+        return bytes(model.SerializeToString())
 
     @cached_property
     def expected(self) -> NDArray[Any]:
@@ -85,8 +85,8 @@ def run_together(cases: tuple[Case, ...], arguments: argparse.Namespace) -> list
         ]
         progress("exporting" if arguments.no_peer else "exporting, and compiling with PyTorch")
         memories = [measure_memory(case, options) for case in cases]
-        for peer in filter(None, peers):
-            peer.wait()
+        for compiling in filter(None, peers):
+            compiling.wait()
         results = []
         for case, peer, memory in zip(cases, peers, memories, strict=True):
             progress(f"timing {case.model}, {case.type}, batch {case.batch}")

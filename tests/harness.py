@@ -13,7 +13,7 @@ import onnxruntime as ort
 from bench import provider
 from bench.accuracy import TOLERANCES, relative_error
 from bench.builder import random_inputs, retyped
-from tests.validation import take_child_messages
+from tests.validation import check_child_output
 
 
 def session_settings(*, optimize):
@@ -106,5 +106,5 @@ def in_new_process(function, *arguments, **environment):
         check=False,
     )
     assert process.returncode == 0, process.stdout + process.stderr
-    assert take_child_messages() == ""
+    check_child_output(process.stdout)
     return process

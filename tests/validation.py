@@ -1,7 +1,7 @@
 """Runs the tests under the Khronos validation layer and collects what it says."""
 
 import os
-from pathlib import Path
+import re
 
 LOG_VARIABLE = "VK_KHRONOS_VALIDATION_LOG_FILENAME"
 SETTINGS = {
@@ -19,29 +19,30 @@ SHOWN_CHARACTERS = 4000
 
 
 class ValidationLog:
-    """The layer empties its file for each new instance, so child processes get another file."""
+    """This process's messages go to a file. Its children's go to their standard output.
+
+    Children cannot share the file: the layer empties it for each new instance, and announces it
+    on standard output.
+    """
 
     def __init__(self, folder, create_instance):
-        own = folder / "validation.log"
+        path = folder / "validation.log"
         os.environ.update(SETTINGS)
-        os.environ[LOG_VARIABLE] = str(own)
-        create_instance()
-        os.environ[LOG_VARIABLE] = str(folder / "validation-children.log")
-        assert own.exists(), (
+        os.environ[LOG_VARIABLE] = str(path)
+        try:
+            create_instance()
+        finally:
+            del os.environ[LOG_VARIABLE]
+        assert path.exists(), (
             "the Vulkan validation layer was not loaded: use ./dev test, or name the folder of "
             "its manifest in VK_ADD_LAYER_PATH, or pass --no-validation"
         )
-        self.own = own.open(errors="replace")
+        self.file = path.open(errors="replace")
 
     def check(self):
-        messages = self.own.read() + take_child_messages()
+        messages = self.file.read()
         assert not messages, f"the validation layer says:\n{messages[:SHOWN_CHARACTERS]}"
 
 
-def take_child_messages():
-    if LOG_VARIABLE not in os.environ:
-        return ""
-    path = Path(os.environ[LOG_VARIABLE])
-    messages = path.read_text(errors="replace") if path.exists() else ""
-    path.unlink(missing_ok=True)
-    return messages
+def check_child_output(stdout):
+    assert not re.search("Validation (Error|Warning)", stdout), stdout[:SHOWN_CHARACTERS]
