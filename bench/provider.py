@@ -56,21 +56,21 @@ def open_session(
     return ort.InferenceSession(model, settings, enable_fallback=False)
 
 
-def allocate(shape: Sequence[int], dtype: DTypeLike) -> ort.OrtValue:
+def memory_place() -> tuple[str, int, int]:
     memory = device().memory_info(ort.OrtDeviceMemoryType.DEFAULT)
-    return ort.OrtValue.ortvalue_from_shape_and_type(shape, np.dtype(dtype), memory_info=memory)
+    return "gpu", memory.device_id, memory.device_vendor_id
+
+
+def allocate(shape: Sequence[int], dtype: DTypeLike) -> ort.OrtValue:
+    return ort.OrtValue.ortvalue_from_shape_and_type(shape, np.dtype(dtype), *memory_place())
 
 
 def upload(array: NDArray[Any]) -> ort.OrtValue:
-    value = allocate(array.shape, array.dtype)
-    ort.copy_tensors([ort.OrtValue.ortvalue_from_numpy(array)], [value])
-    return value
+    return ort.OrtValue.ortvalue_from_numpy(array, *memory_place())
 
 
 def download(value: ort.OrtValue) -> NDArray[Any]:
-    host = ort.OrtValue.ortvalue_from_shape_and_type(value.shape(), value.element_type())
-    ort.copy_tensors([value], [host])
-    return np.array(host.numpy())
+    return np.array(value.numpy())
 
 
 def bind(

@@ -7,6 +7,7 @@ import onnx
 
 from bench import provider
 from tests.models import small_classifier
+from tests.validation import check_child_output
 
 
 def test_profile_of_a_file_with_symbolic_axes(tmp_path):
@@ -14,6 +15,7 @@ def test_profile_of_a_file_with_symbolic_axes(tmp_path):
     onnx.save(small_classifier(), path)
     command = [sys.executable, "-m", "bench.profile", path, "--batch", "2", "--size", "12"]
     report = subprocess.check_output(command, cwd=provider.ROOT, text=True)
+    check_child_output(report)
     assert "[[2, 3, 12, 12]]" in report
     assert "Conv_0" in report
     assert provider.device_name() in report
