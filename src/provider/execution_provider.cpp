@@ -66,16 +66,17 @@ ExecutionProvider::ExecutionProvider(const Runtime& ort, const OrtLogger* logger
     *registry = provider(self).copy_kernels_.get();
     return nullptr;
   };
-  // Whichever of our devices `info` names, a session's tensors belong on the one that it runs on.
   CreateAllocator = [](OrtEp* self, const OrtMemoryInfo* info, OrtAllocator** allocator) noexcept {
-    return provider(self).ort_.guard([&] {
-      *allocator =
-          new Allocator(info, [own = provider(self).device_] { return own; }, kMaxIdleBytes);
-    });
+    return provider(self).ort_.guard([&] { *allocator = provider(self).make_allocator(info); });
   };
   OnRunStart = [](OrtEp* self, const OrtRunOptions*) noexcept {
     return provider(self).ort_.guard([&] { provider(self).placement_.report_once(); });
   };
+}
+
+// Whichever of our devices `info` names, a session's tensors belong on the one that it runs on.
+OrtAllocator* ExecutionProvider::make_allocator(const OrtMemoryInfo* info) const {
+  return new Allocator(info, [device = device_] { return device; }, kMaxIdleBytes);
 }
 
 void ExecutionProvider::claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo* support) {

@@ -19,6 +19,7 @@ class ExecutionProvider : public OrtEp {
                     EngineOptions options);
 
  private:
+  OrtAllocator* make_allocator(const OrtMemoryInfo* info) const;
   void claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo* support);
   void decide_on_nodes(std::span<const OrtNode* const> nodes, std::span<PartitionNode> decisions);
   OrtNodeComputeInfo* compile(const OrtGraph* graph, const OrtNode* fused_node);

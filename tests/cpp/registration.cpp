@@ -60,7 +60,8 @@ void run_model(Ort::Env& env, const char* model) {
   for (float& element : elements(input)) std::cin >> element;
   print_output(session, input, output, [&] { return elements(output); });
 
-  auto device = env.GetSharedAllocator(devices[0].GetMemoryInfo(OrtDeviceMemoryType_DEFAULT));
+  auto device = env.CreateSharedAllocator(devices[0], OrtDeviceMemoryType_DEFAULT,
+                                          OrtDeviceAllocator, nullptr);
   Ort::Value device_input = make_tensor(device, session.GetInputTypeInfo(0));
   Ort::Value device_output = make_tensor(device, session.GetOutputTypeInfo(0));
   copy(env, input, device_input);
@@ -76,8 +77,10 @@ void run_model(Ort::Env& env, const char* model) {
 int main(int argc, char** argv) try {
   if (argc != 3) vulkite::fail(vulkite::ErrorCode::kInvalidArgument, "expected LIBVULKITE MODEL");
   const vulkite::SharedLibrary runtime(vulkite::environment_variable("VULKITE_ONNXRUNTIME"));
-  Ort::InitApi(
-      runtime.function<decltype(&OrtGetApiBase)>("OrtGetApiBase")()->GetApi(ORT_API_VERSION));
+  const OrtApi* api =
+      runtime.function<decltype(&OrtGetApiBase)>("OrtGetApiBase")()->GetApi(ORT_API_VERSION);
+  if (api == nullptr) vulkite::fail(vulkite::ErrorCode::kUnsupported, "ONNX Runtime is too old");
+  Ort::InitApi(api);
 
   Ort::Env env;
   env.RegisterExecutionProviderLibrary(kProvider, argv[1]);
