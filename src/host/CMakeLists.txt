@@ -4,7 +4,8 @@ target_include_directories(vulkite_host PUBLIC ${PROJECT_SOURCE_DIR}/include)
 # For what we ship: it needs only the C runtime, and names no folder of the build machine.
 add_library(vulkite_portable INTERFACE)
 target_link_options(vulkite_portable INTERFACE
-  -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed,--exclude-libs,libstdc++.a)
+  -static-libstdc++ -static-libgcc LINKER:--gc-sections,--as-needed,--exclude-libs,libstdc++.a
+  $<$<CONFIG:Release>:LINKER:--strip-debug>)  # libstdc++.a brings 10 MB of it
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # conda's GCC adds its own folder as an RPATH through its specs file. The built-in specs do not.
   set(specs ${CMAKE_CURRENT_BINARY_DIR}/built_in.specs)

@@ -1,0 +1,28 @@
+#pragma once
+// The subcommands. Each prints its report to stdout, as JSON if asked, or throws.
+
+#include <string>
+
+#include "cli/inputs.h"
+#include "cli/model.h"
+
+namespace vulkite::cli {
+
+struct RunOptions {
+  std::string output_folder;  // empty: write nothing
+  std::string labels_file;
+  size_t top = 0;  // 0: five with labels, and otherwise none
+};
+
+struct BenchOptions {
+  size_t warm_up_runs = 10;
+  size_t runs = 100;
+};
+
+void devices_command(bool json);
+void run_command(const ModelOptions& model_options, const InputOptions& input_options,
+                 const RunOptions& options, bool json);
+void bench_command(const ModelOptions& model_options, const InputOptions& input_options,
+                   const BenchOptions& options, bool json);
+
+}  // namespace vulkite::cli

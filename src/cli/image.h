@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+namespace vulkite::cli {
+
+// Rows of 8-bit red, green and blue.
+struct Image {
+  static constexpr int64_t kChannels = 3;
+
+  Image(int64_t width, int64_t height);  // black; throws past the pixel limit
+
+  uint8_t* pixel(int64_t x, int64_t y) { return &samples[(y * width + x) * kChannels]; }
+  const uint8_t* pixel(int64_t x, int64_t y) const { return &samples[(y * width + x) * kChannels]; }
+
+  int64_t width;
+  int64_t height;
+  std::vector<uint8_t> samples;
+};
+
+void require_within_pixel_limit(int64_t width, int64_t height);
+
+// Turns the image as the orientation in `exif` says. That block begins with "Exif" and two zeros.
+Image upright(Image stored, std::string_view exif);
+
+inline constexpr std::string_view kExifPrefix{"Exif\0\0", 6};
+
+// Both take a whole file and return it upright. What is transparent is laid over white.
+Image decode_jpeg(std::string_view file);
+Image decode_png(std::string_view file);
+
+}  // namespace vulkite::cli

@@ -1,0 +1,114 @@
+// The command line. It has a folder to itself because the unit tests link all of the one above.
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <new>
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/files.h"
+
+namespace vulkite::cli {
+namespace {
+
+constexpr int kUsageExitCode = 2;
+constexpr int kMaxCount = 100'000'000;
+
+// CLI11's own ranges let NaN through.
+CLI::Validator number_that(const std::string& expected, bool (*holds)(double)) {
+  return {[=](std::string& text) {
+            double value = 0;
+            const bool valid =
+                CLI::detail::lexical_cast(text, value) && std::isfinite(value) && holds(value);
+            return valid ? "" : fmt::format("found '{}'; expected {}", text, expected);
+          },
+          ""};
+}
+
+void add_model_options(CLI::App& command, ModelOptions& model, InputOptions& inputs) {
+  const auto add_list = [&](const char* name, auto& values, const char* form, const char* help) {
+    return command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
+  };
+  command.add_option("model", model.path, "The ONNX file")->type_name("FILE")->required();
+  add_list("--input", inputs.files, "[NAME=]FILE", "A .npy, JPEG or PNG file for an input");
+  add_list("--dim", inputs.sizes, "NAME=SIZE", "Set a size that the model leaves open");
+  command.add_option("--device", model.device, "auto, gpu, npu, cpu, or an id from `devices`")
+      ->capture_default_str();
+  add_list("--provider-option", model.provider_options, "KEY=VALUE", "Set an option of the engine");
+  add_list("--mean", inputs.image.mean, "R,G,B", "Subtracted from samples of 0 to 1 [ImageNet's]")
+      ->delimiter(',')
+      ->check(number_that("a number", [](double) { return true; }))
+      ->group("IMAGES");
+  add_list("--std", inputs.image.deviation, "R,G,B", "Then divides them [ImageNet's]")
+      ->delimiter(',')
+      ->check(number_that("a number above 0", [](double value) { return value > 0; }))
+      ->group("IMAGES");
+  command.add_option("--crop", inputs.image.crop, "The fraction of the centre to keep")
+      ->capture_default_str()
+      ->check(number_that("a number above 0, up to 1",
+                          [](double value) { return value > 0 && value <= 1; }))
+      ->group("IMAGES");
+}
+
+int dispatch(int argc, char** argv) {
+  CLI::App app("Runs ONNX models on any GPU, through Vulkan.", "vulkite");
+  app.set_version_flag("--version", vulkite_version());
+  app.require_subcommand(1);
+  bool json = false;
+  const auto add_command = [&](const char* name, const char* help) -> CLI::App& {
+    CLI::App& command = *app.add_subcommand(name, help);
+    command.add_flag("--json", json, "Print the report as JSON");
+    return command;
+  };
+  add_command("devices", "List the devices, best first").callback([&] { devices_command(json); });
+
+  ModelOptions model;
+  InputOptions inputs;
+  RunOptions run_options;
+  CLI::App& run = add_command("run", "Run a model once");
+  add_model_options(run, model, inputs);
+  run.add_option("--output-dir", run_options.output_folder, "Write <output name>.npy files here")
+      ->type_name("FOLDER");
+  run.add_option("--labels", run_options.labels_file, "Names of the classes, one a line")
+      ->type_name("FILE");
+  run.add_option("--top", run_options.top, "Print this many likeliest classes [5 with --labels]")
+      ->check(CLI::Range(1, kMaxCount).description(""));
+  run.callback([&] { run_command(model, inputs, run_options, json); });
+
+  BenchOptions bench_options;
+  CLI::App& bench = add_command("bench", "Time a model, on random inputs unless given");
+  add_model_options(bench, model, inputs);
+  bench.add_option("--runs", bench_options.runs, "Timed runs")
+      ->capture_default_str()
+      ->check(CLI::Range(1, kMaxCount).description(""));
+  bench.add_option("--warm-up", bench_options.warm_up_runs, "Untimed runs before those")
+      ->capture_default_str()
+      ->check(CLI::Range(0, kMaxCount).description(""));
+  bench.callback([&] { bench_command(model, inputs, bench_options, json); });
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageExitCode;
+  }
+  if (std::fflush(stdout) != 0) fail(ErrorCode::kInternal, "cannot print: {}", system_reason());
+  return EXIT_SUCCESS;
+}
+
+}  // namespace
+}  // namespace vulkite::cli
+
+int main(int argc, char** argv) {
+  // The library can switch telemetry off only once ONNX Runtime has started; this acts before.
+  setenv("ORT_DISABLE_TELEMETRY", "1", 1);  // NOLINT(concurrency-mt-unsafe): no threads yet
+  try {
+    return vulkite::cli::dispatch(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::fputs("vulkite: the host is out of memory\n", stderr);
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "vulkite: %s\n", error.what());
+  }
+  return EXIT_FAILURE;
+}

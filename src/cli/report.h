@@ -1,0 +1,42 @@
+#pragma once
+// What more than one command prints.
+
+#include <chrono>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "cli/model.h"
+
+namespace vulkite::cli {
+
+using Json = nlohmann::ordered_json;
+
+void print_json(const Json& report);
+
+std::string kind_name(const vulkite_device* device);
+Json device_json(const vulkite_device* device);
+
+// The device, those passed over, and the nodes left to the CPU.
+Json placement_json(const Model& model);
+void print_placement(const Model& model);
+
+void print_start_up(double load_milliseconds, double first_run_milliseconds);
+
+// Says on stderr what does not run where the user would hope, and why.
+void warn_of_fallback(const Model& model);
+
+Json array_json(const std::string& name, const Array& array);
+std::string array_text(const std::string& name, const Array& array);
+
+class Stopwatch {
+ public:
+  double milliseconds() const {
+    return std::chrono::duration<double, std::milli>(Clock::now() - start_).count();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  Clock::time_point start_ = Clock::now();
+};
+
+}  // namespace vulkite::cli

@@ -1,0 +1,67 @@
+#include "host/c_boundary.h"
+
+namespace vulkite::host {
+namespace {
+
+vulkite_device_kind public_kind(const ListedDevice& device) {
+  if (!device.gpu) return VULKITE_DEVICE_CPU;
+  switch (device.gpu->kind) {
+    case AdapterKind::kDiscrete:
+      return VULKITE_DEVICE_DISCRETE_GPU;
+    case AdapterKind::kIntegrated:
+      return VULKITE_DEVICE_INTEGRATED_GPU;
+    case AdapterKind::kSoftware:
+      return VULKITE_DEVICE_SOFTWARE_GPU;
+    case AdapterKind::kOther:
+      break;
+  }
+  return VULKITE_DEVICE_OTHER_GPU;
+}
+
+}  // namespace
+}  // namespace vulkite::host
+
+using namespace vulkite::host;
+
+vulkite_error* vulkite_device_list_create(vulkite_device_list** out_list) {
+  return create(out_list, "out_list", [] { return std::make_unique<DeviceList>(list_devices()); });
+}
+
+void vulkite_device_list_release(vulkite_device_list* list) { delete unwrap(list); }
+
+size_t vulkite_device_list_count(const vulkite_device_list* list) {
+  return ask(list, [](auto& self) { return self.devices.size(); });
+}
+
+const vulkite_device* vulkite_device_list_get(const vulkite_device_list* list, size_t index) {
+  return ask(list, [&](auto& self) { return handle_at<vulkite_device>(self.devices, index); });
+}
+
+size_t vulkite_device_list_skipped_count(const vulkite_device_list* list) {
+  return ask(list, [](auto& self) { return self.skipped.size(); });
+}
+
+const char* vulkite_device_list_skipped(const vulkite_device_list* list, size_t index) {
+  return ask(list, [&](auto& self) { return text_at(self.skipped, index); });
+}
+
+const char* vulkite_device_id(const vulkite_device* device) {
+  return ask(device, [](auto& self) { return self.id(); });
+}
+
+const char* vulkite_device_name(const vulkite_device* device) {
+  return ask(device, [](auto& self) { return self.name(); });
+}
+
+const char* vulkite_device_driver(const vulkite_device* device) {
+  return ask(device,
+             [](auto& self) { return self.gpu ? self.gpu->driver.c_str() : "ONNX Runtime"; });
+}
+
+vulkite_device_kind vulkite_device_get_kind(const vulkite_device* device) {
+  return ask(device, public_kind);
+}
+
+uint64_t vulkite_device_memory_bytes(const vulkite_device* device) {
+  return ask(device, [](auto& self) { return self.gpu ? self.gpu->memory_bytes : 0; });
+}

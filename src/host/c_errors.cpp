@@ -1,3 +1,0 @@
-#include "vulkite/vulkite.h"
-
-const char* vulkite_version() { return VULKITE_VERSION; }

@@ -1,0 +1,245 @@
+"""The vulkite command: devices, running, timing, and what it says when something is wrong."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pytest
+
+from bench import provider
+from bench.builder import random_inputs
+from tests.command import (
+    COMMAND,
+    NO_DRIVER,
+    ON_CPU,
+    ONNXRUNTIME,
+    refusal,
+    refusal_of,
+    report,
+    run_arguments,
+    save_identity,
+    save_model,
+    vulkite,
+)
+from tests.command import scratch_folder as scratch_folder
+from tests.harness import assert_close, reference
+from tests.models import small_classifier
+
+TWO_INPUTS = "(float[batch, length] a, float[batch, ?] b) => (float[?, ?] y) { y = Add(a, b) }"
+
+
+@pytest.fixture
+def relu():
+    save_model("(float[batch, 3] x) => (float[batch, 3] y) { y = Relu(x) }")
+    np.save("x.npy", np.float32([[-1, 2, 3]]))
+
+
+def assert_relu_ran():
+    assert np.load("out/y.npy").tolist() == [[0, 2, 3]]
+
+
+def test_devices_are_the_providers_and_the_cpu_and_need_no_onnxruntime():
+    devices = report("devices", VULKITE_ONNXRUNTIME="missing")["devices"]
+    expected = [device.ep_metadata["id"] for device in provider.devices()]
+    assert [device["id"] for device in devices] == [*expected, "cpu"]
+    assert provider.device_name() in vulkite("devices").stdout
+
+
+def test_devices_says_why_vulkan_has_none():
+    listing = report("devices", **NO_DRIVER)
+    assert [device["id"] for device in listing["devices"]] == ["cpu"]
+    assert listing["skipped"][0] in vulkite("devices", **NO_DRIVER).stdout
+
+
+@pytest.mark.smoke
+def test_run_on_the_gpu_agrees_with_the_cpu(dtype):
+    model = small_classifier(dtype)
+    inputs = random_inputs(model, batch=2, size=17)
+    onnx.save(model, "model.onnx")
+    np.save("x.npy", inputs["x0"])
+    result = report(*run_arguments("x0=x.npy"))
+    assert result["device"]["name"] == provider.device_name()
+    assert result["claimed_nodes"] > 0
+    assert result["declined_nodes"] == []
+    assert_close([np.load(result["outputs"][0]["file"])], reference(model, inputs))
+
+
+@pytest.mark.usefixtures("relu")
+def test_each_way_to_name_a_device():
+    gpu = provider.device().ep_metadata["id"]
+    for name, expected in [("auto", gpu), ("gpu", gpu), (gpu, gpu), ("cpu", "cpu")]:
+        assert report(*run_arguments(), "--device", name)["device"]["id"] == expected
+        assert_relu_ran()
+    assert "no NPU" in refusal(*run_arguments(), "--device", "npu")
+    message = refusal(*run_arguments(), "--device", "tpu")
+    assert "no device 'tpu'" in message
+    assert gpu in message
+
+
+@pytest.mark.usefixtures("relu")
+def test_without_a_driver_gpu_fails_and_auto_says_that_it_uses_the_cpu():
+    cause = report("devices", **NO_DRIVER)["skipped"][0]
+    message = refusal(*run_arguments(), "--device", "gpu", **NO_DRIVER)
+    assert f"no usable Vulkan GPU: {cause}" in message
+    warning = vulkite(*run_arguments(), **NO_DRIVER).stderr
+    assert "using the CPU" in warning
+    assert cause in warning
+    assert_relu_ran()
+
+
+def test_nodes_left_to_the_cpu_are_reported():
+    save_model("(float[2, 2] x) => (float y) { r = Relu(x) y = Det(r) }")
+    np.save("x.npy", np.float32([[2, -1], [5, 3]]))
+    result = report(*run_arguments())
+    (node,) = result["declined_nodes"]
+    assert (result["claimed_nodes"], node["op_type"]) == (1, "Det")
+    assert np.load("out/y.npy") == pytest.approx(6)
+    process = vulkite(*run_arguments())
+    assert f"{provider.device_name()} [Vulkan" in process.stdout
+    assert "1 of 2 nodes" in process.stdout
+    assert f"runs on the CPU: {node['reason']}" in process.stderr
+
+
+@pytest.mark.usefixtures("relu")
+def test_provider_options_reach_the_engine_and_a_bad_one_never_falls_back():
+    vulkite(*run_arguments(), "--provider-option", "profile_file=a=b.jsonl")
+    assert provider.read_profile(Path("a=b.jsonl"))[0]["runs"] == 1
+    assert "colour" in refusal(*run_arguments(), "--provider-option", "colour=red")
+
+
+@pytest.mark.usefixtures("relu")
+@pytest.mark.parametrize("device", ["auto", "cpu"])
+def test_missing_and_damaged_models_are_named(device):
+    whole = Path("model.onnx").read_bytes()
+    Path("folder").mkdir()
+    for name, content in {"empty": b"", "cut": whole[:-9], "text": b"<html>404</html>"}.items():
+        Path(name).write_bytes(content)
+    for name in ["missing", "folder", "empty", "cut", "text"]:
+        message = refusal("run", name, "--input", "x.npy", "--device", device)
+        assert f"cannot load the model '{name}': " in message
+
+
+def test_onnxruntimes_log_is_not_printed():
+    save_model("(float[1] x) => (float[1] y) <float[1] unused = {1}> { y = Relu(x) }")
+    np.save("x.npy", np.float32([1]))
+    assert vulkite(*run_arguments(), *ON_CPU).stderr == ""
+
+
+@pytest.mark.usefixtures("relu")
+@pytest.mark.parametrize(
+    ("file", "cause"),
+    [
+        ("z=x.npy", "no input 'z'; its inputs are [x]"),
+        ("x=none.npy", "input 'x' from 'none.npy': No such file"),
+        (".", "input 'x' from '.': Is a directory"),
+        ("model.onnx", "not a .npy, JPEG or PNG file"),
+    ],
+)
+def test_wrong_input_arguments_are_named(file, cause):
+    assert cause in refusal_of(file)
+
+
+@pytest.mark.usefixtures("relu")
+@pytest.mark.parametrize(
+    ("array", "found"),
+    [
+        (np.zeros((1, 3)), "float64 [1, 3]"),
+        (np.zeros((1, 4), np.float32), "float32 [1, 4]"),
+        (np.zeros(3, np.float32), "float32 [3]"),
+    ],
+)
+def test_wrong_type_or_shape_gives_found_and_expected(array, found):
+    np.save("x.npy", array)
+    assert f"input 'x' is {found}; expected float32 [batch, 3]" in refusal_of("x.npy")
+
+
+def test_several_inputs_go_by_name():
+    save_model(TWO_INPUTS)
+    np.save("a.npy", np.float32([[1, 2]]))
+    np.save("k=v é.npy", np.float32([[10, 20]]))
+    np.save("long.npy", np.float32([[1, 2, 3]]))
+    assert "input 'b' is missing" in refusal_of("a=a.npy")
+    assert "a name from [a, b]" in refusal_of("a.npy")
+    assert "input 'a' is given twice" in refusal_of("a=a.npy", "--input", "a=a.npy")
+    assert "the run failed" in refusal_of("a=a.npy", "--input", "b=long.npy")
+    vulkite(*run_arguments("b=k=v é.npy"), "--input", "a=a.npy")
+    assert np.load("out/y.npy").tolist() == [[11, 22]]
+
+
+def test_values_that_are_not_numeric_tensors_are_named():
+    np.save("x.npy", np.float32([1]))
+    save_model("(float[1] x) => (seq(float[1]) y) { y = SequenceConstruct(x) }")
+    assert "output 'y' is not a tensor" in refusal_of("x.npy")
+    save_identity("string[1]")
+    assert "input 'x' is not a tensor" in refusal("bench", "model.onnx", *ON_CPU)
+
+
+@pytest.mark.usefixtures("relu")
+def test_a_copy_finds_onnxruntime_beside_its_library_or_names_each_file_tried():
+    home = Path("other place é").resolve()
+    shutil.copytree(provider.LIBRARY.parent, home / "lib")
+    shutil.copytree(COMMAND.parent, home / "bin")
+    copy = {"command": home / "bin/vulkite", "VULKITE_ONNXRUNTIME": ""}
+    (home / "lib/libonnxruntime.so.1").write_text("not a library")
+    message = refusal(*run_arguments(), **copy)
+    assert f"{home}/lib/libonnxruntime.so.1: file too short" in message
+    assert f"{home}/lib/libonnxruntime.so: cannot open" in message
+    (home / "lib/libonnxruntime.so").symlink_to(ONNXRUNTIME)
+    assert report(*run_arguments(), **copy)["claimed_nodes"] == 1
+    assert_relu_ran()
+
+
+@pytest.mark.usefixtures("relu")
+@pytest.mark.parametrize(
+    ("path", "cause"),
+    [("libonnxruntime.so", "not a full path"), (provider.LIBRARY, "does not export OrtGetApiBase")],
+    ids=["relative", "another library"],
+)
+def test_a_wrong_onnxruntime_is_named(path, cause):
+    message = refusal(*run_arguments(), VULKITE_ONNXRUNTIME=str(path))
+    assert f"tried {path}" in message
+    assert cause in message
+
+
+@pytest.mark.smoke
+def test_bench_times_the_runs_that_it_reports():
+    save_model(TWO_INPUTS)
+    np.save("a.npy", np.ones((4, 5), np.float32))
+    options = ["--input", "a=a.npy", "--dim", "b:1=5", "--provider-option", "profile_file=profile"]
+    result = report("bench", "model.onnx", "--warm-up", "2", *options)
+    assert [value["shape"] for value in result["inputs"]] == [[4, 5], [4, 5]]
+    assert (result["runs"], result["claimed_nodes"]) == (100, 1)
+    assert provider.read_profile(Path("profile"))[0]["runs"] == 1 + 2 * (2 + 100)
+    for times in result["on_device_ms"], result["host_to_host_ms"]:
+        assert 0 < times["min"] <= times["median"] <= times["p90"] <= times["p99"] <= times["max"]
+
+
+def test_bench_makes_integers_that_are_valid_indices():
+    save_model("(int64[batch, 50] x) => (float[?, ?] y) <float[2] t = {1, 2}> { y = Gather(t, x) }")
+    printed = vulkite("bench", "model.onnx", "--runs", "3").stdout
+    assert "x, int64 [1, 50]" in printed
+    assert "host to host" in printed
+
+
+@pytest.mark.parametrize(
+    ("size", "cause"),
+    [
+        ("batch=2", "set it with --dim length=SIZE"),
+        ("width=2", "open sizes are [b:1, batch, length]"),
+        ("length=two", "expected a whole number"),
+        ("length", "expected NAME=VALUE"),
+        (f"length={2**62}", "past the limit of 16 GiB"),
+    ],
+)
+def test_bench_asks_for_the_sizes_that_it_lacks(size, cause):
+    save_model(TWO_INPUTS)
+    assert cause in refusal("bench", "model.onnx", *ON_CPU, "--dim", size)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [([], "subcommand"), (["run"], "model"), (["bench", "m", "--runs", "0"], "--runs")],
+)
+def test_usage_errors_exit_with_2(arguments, cause):
+    assert cause in refusal(*arguments, status=2)
