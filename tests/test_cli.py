@@ -239,7 +239,12 @@ def test_bench_asks_for_the_sizes_that_it_lacks(size, cause):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [([], "subcommand"), (["run"], "model"), (["bench", "m", "--runs", "0"], "--runs")],
+    [
+        ([], "subcommand"),
+        (["walk"], "walk"),
+        (["run"], "model"),
+        (["bench", "m", "--runs", "0"], "--runs"),
+    ],
 )
 def test_usage_errors_exit_with_2(arguments, cause):
     assert cause in refusal(*arguments, status=2)

@@ -24,8 +24,9 @@ std::set<std::string> open_size_names(const std::vector<ValueInfo>& inputs) {
   std::set<std::string> names;
   for (const ValueInfo& input : inputs) {
     if (!input.shape) continue;
-    for (size_t axis = 0; axis < input.shape->size(); ++axis) {
-      if ((*input.shape)[axis] < 0) names.insert(input.size_names[axis]);
+    const Shape& shape = *input.shape;
+    for (size_t axis = 0; axis < shape.size(); ++axis) {
+      if (shape[axis] < 0) names.insert(input.size_names[axis]);
     }
   }
   return names;
@@ -110,7 +111,7 @@ Array read_input(const ValueInfo& input, const std::string& path, const Sizes& s
                  const ImageOptions& options) try {
   std::ifstream file = open_file(path);
   const int first = file.peek();
-  if (first == static_cast<uint8_t>(kNpyMagic.front())) return read_npy(file);
+  if (first == std::char_traits<char>::to_int_type(kNpyMagic.front())) return read_npy(file);
   const auto decode = first == 0xFF ? decode_jpeg : first == 0x89 ? decode_png : nullptr;
   if (decode == nullptr) fail(ErrorCode::kInvalidArgument, "it is not a .npy, JPEG or PNG file");
   const Image image = decode(read_rest(file, kMaxImageMebibytes));

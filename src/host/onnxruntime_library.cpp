@@ -27,14 +27,14 @@ std::vector<std::filesystem::path> candidate_files() {
 }
 
 const OrtApi& load_file(const std::filesystem::path& path) {
-  if (!path.is_absolute()) fail(ErrorCode::kNotFound, "{} is not a full path", path.string());
+  if (!path.is_absolute()) fail(ErrorCode::kNotFound, "it is not a full path");
   const OrtApiBase* base =
       SharedLibrary(path).function<decltype(&OrtGetApiBase)>("OrtGetApiBase")();
   // The version comes first, because GetApi prints to stderr when it refuses.
   const char* version = base->GetVersionString();
   const OrtApi* api = is_supported_version(version) ? base->GetApi(ORT_API_VERSION) : nullptr;
   if (api == nullptr) {
-    fail(ErrorCode::kNotFound, "{} is version {}; expected 1.{} or later", path.string(), version,
+    fail(ErrorCode::kNotFound, "it is version {}; expected 1.{} or later", version,
          kOldestMinorVersion);
   }
   return *api;
@@ -46,12 +46,16 @@ const OrtApi& load() {
     try {
       return load_file(path);
     } catch (const Error& error) {
-      refusals.push_back(fmt::format("\n  tried {}: {}", path.string(), error.what()));
+      // Most of the loader's reasons start with the path already.
+      const std::string reason = error.what();
+      refusals.push_back(reason.starts_with(path.string()) ? reason
+                                                           : path.string() + ": " + reason);
     }
   }
   fail(ErrorCode::kNotFound,
-       "cannot load ONNX Runtime; set VULKITE_ONNXRUNTIME to the full path of its library{}",
-       fmt::join(refusals, ""));
+       "cannot load ONNX Runtime; set VULKITE_ONNXRUNTIME to the full path of its library\n  tried "
+       "{}",
+       fmt::join(refusals, "\n  tried "));
 }
 
 ErrorCode translate(OrtErrorCode code, ErrorCode otherwise) {

@@ -41,11 +41,13 @@ Tensor::Tensor(const ListedDevice& device, ElementType type, std::span<const int
       shape_(shape.begin(), shape.end()),
       size_bytes_(checked_size_bytes(type, shape)) {
   OrtValue* value = nullptr;
+  const auto failure = fmt::format("cannot allocate {} bytes on '{}'", size_bytes_, device.name());
   check(ort().CreateTensorAsOrtValue(runtime_->allocator(device), shape.data(), shape.size(),
                                      static_cast<ONNXTensorElementDataType>(type), &value),
-        fmt::format("cannot allocate {} bytes on '{}'", size_bytes_, device.name()),
-        ErrorCode::kOutOfMemory);
+        failure, ErrorCode::kOutOfMemory);
   value_.reset(value);
+  // ONNX Runtime makes the tensor even if a plugin's allocator gave it no memory.
+  if (size_bytes_ > 0 && address() == nullptr) fail(ErrorCode::kOutOfMemory, "{}", failure);
 }
 
 Tensor::Tensor(std::shared_ptr<Runtime> runtime, OwnedValue value)
@@ -62,7 +64,7 @@ void Tensor::write(std::span<const std::byte> source) {
   require_size(source.size());
   if (source.empty()) return;
   if (device_.is_cpu()) {
-    std::memcpy(host_data(), source.data(), size_bytes_);
+    std::memcpy(address(), source.data(), size_bytes_);
   } else {
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the view is only read
     transfer(view_of(const_cast<std::byte*>(source.data())).get(), value());
@@ -73,7 +75,7 @@ void Tensor::read(std::span<std::byte> destination) const {
   require_size(destination.size());
   if (destination.empty()) return;
   if (device_.is_cpu()) {
-    std::memcpy(destination.data(), host_data(), size_bytes_);
+    std::memcpy(destination.data(), address(), size_bytes_);
   } else {
     transfer(value(), view_of(destination.data()).get());
   }
@@ -92,7 +94,7 @@ void Tensor::require_size(size_t size_bytes) const {
   }
 }
 
-void* Tensor::host_data() const {
+void* Tensor::address() const {
   void* data = nullptr;
   check(ort().GetTensorMutableData(value(), &data));
   return data;

@@ -30,7 +30,7 @@ class Tensor {
 
  private:
   void require_size(size_t size_bytes) const;
-  void* host_data() const;
+  void* address() const;  // on a device, only a handle
   OwnedValue view_of(void* data) const;
   void transfer(const OrtValue* source, OrtValue* destination) const;
 

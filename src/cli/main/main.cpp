@@ -55,7 +55,7 @@ void add_model_options(CLI::App& command, ModelOptions& model, InputOptions& inp
 int dispatch(int argc, char** argv) {
   CLI::App app("Runs ONNX models on any GPU, through Vulkan.", "vulkite");
   app.set_version_flag("--version", vulkite_version());
-  app.require_subcommand(1);
+  app.require_subcommand(0, 1);  // with 1, a misspelt one would be reported as missing
   bool json = false;
   const auto add_command = [&](const char* name, const char* help) -> CLI::App& {
     CLI::App& command = *app.add_subcommand(name, help);
@@ -90,6 +90,8 @@ int dispatch(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
+    if (app.get_subcommands().empty())
+      throw CLI::RequiredError("A subcommand (devices, run or bench)");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageExitCode;
   }
