@@ -10,7 +10,7 @@ from PIL import Image
 
 from bench import provider
 from examples.demo import downloads
-from examples.demo.mobilenet import build_mobilenet_v2
+from examples.demo.mobilenet import CENTRE_CROP, build_mobilenet_v2
 from tests.harness import assert_close, open_session, reference
 
 IMAGENET_MEAN = [0.485, 0.456, 0.406]
@@ -20,7 +20,7 @@ IMAGENET_DEVIATION = [0.229, 0.224, 0.225]
 def network_input(path):
     """The centre of the photograph, as timm crops it."""
     photo = Image.open(path).convert("RGB")
-    side = min(photo.size) * 0.875
+    side = min(photo.size) * CENTRE_CROP
     left, top = (photo.width - side) / 2, (photo.height - side) / 2
     crop = photo.resize((224, 224), Image.Resampling.BICUBIC, (left, top, left + side, top + side))
     return ((np.asarray(crop) / 255 - IMAGENET_MEAN) / IMAGENET_DEVIATION).transpose(2, 0, 1)

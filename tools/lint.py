@@ -51,8 +51,9 @@ def tidy(sources: list[Path]) -> bool:
     if not sources:
         return True
     print(f"==> clang-tidy, files: {len(sources)}", file=sys.stderr)
-    # Brings the compile commands up to date with new source files.
-    if subprocess.run(["ninja", "--quiet", "-C", BUILD, "build.ninja"], check=False).returncode:
+    # Compiles the shaders that sources include, and brings the compile commands up to date.
+    shaders = "cmake_object_order_depends_target_vulkite_kernels"
+    if subprocess.run(["ninja", "--quiet", "-C", BUILD, shaders], check=False).returncode:
         return False
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         return all(list(pool.map(tidy_one, sources)))

@@ -9,7 +9,7 @@ from pathlib import Path
 import onnx
 
 from examples.demo import downloads
-from examples.demo.mobilenet import build_mobilenet_v2
+from examples.demo.mobilenet import CENTRE_CROP, build_mobilenet_v2
 from tools.layout import ROOT
 
 
@@ -36,6 +36,7 @@ def main() -> None:
         print(f"==> Photograph: {downloads.PHOTO_CREDIT}", file=sys.stderr)
     # Naming the input keeps a '=' in the photograph's path from being read as NAME=FILE.
     arguments = ["run", str(model), "--input", f"image={photo}", "--labels", str(labels)]
+    arguments += ["--crop", str(CENTRE_CROP)]
     print(f"==> vulkite {shlex.join(arguments)}", file=sys.stderr)
     os.execv(ROOT / "build/bin/vulkite", ["vulkite", *arguments])
 

@@ -13,6 +13,7 @@ Weights = Mapping[str, NDArray[Any]]
 # Each stage's number of blocks, and the stride of its first. Channel counts come from the weights.
 STAGES = [(1, 1), (2, 2), (3, 2), (4, 2), (3, 1), (3, 2), (1, 1)]
 BATCH_NORM_EPSILON = 1e-5
+CENTRE_CROP = 0.875  # the part of a photograph that timm evaluates these weights on
 
 
 class Network:
