@@ -1,0 +1,1 @@
+vulkite_room(graph vulkite_base)

@@ -1,0 +1,26 @@
+find_program(GLSLANG glslang REQUIRED)
+vulkite_room(kernels vulkite_graph vulkite_vulkan)
+target_include_directories(vulkite_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+# Compiles <source>.comp to <name>.spv.inc, the words of an array initialiser. The other arguments
+# go to the compiler. Nothing is optimised: the driver does that once the constants are known.
+function(add_shader name source)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${name}.spv.inc)
+  add_custom_command(
+    OUTPUT ${output}
+    COMMAND ${GLSLANG} --quiet --target-env vulkan1.2 -g0 -x ${ARGN} --depfile ${output}.d
+            -o ${output} ${CMAKE_CURRENT_SOURCE_DIR}/${source}.comp
+    DEPENDS ${source}.comp
+    DEPFILE ${output}.d
+    VERBATIM)
+  target_sources(vulkite_kernels PRIVATE ${output})
+endfunction()
+
+foreach(kernel conv_direct elementwise pad pool reduce)
+  add_shader(${kernel} ${kernel})
+endforeach()
+foreach(kernel conv_matrix inverted_residual)
+  add_shader(${kernel}_fp32 ${kernel})
+  add_shader(${kernel}_fp16 ${kernel} -DHALF)
+  add_shader(${kernel}_matrix ${kernel} -DHALF -DMATRIX_UNITS)
+endforeach()

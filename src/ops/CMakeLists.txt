@@ -1,0 +1,1 @@
+vulkite_room(ops vulkite_kernels)

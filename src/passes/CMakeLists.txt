@@ -1,0 +1,1 @@
+vulkite_room(passes vulkite_ops)

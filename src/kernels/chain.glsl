@@ -1,0 +1,53 @@
+// Chains of elementwise steps, spelled in specialisation constants for the driver to fold.
+// chain.h has the encoding.
+
+// Drivers' tanh may be inf/inf for large arguments, and only good to 2^-11 elsewhere.
+vec4 stable_tanh(vec4 x) {
+  const vec4 square = x * x;
+  const vec4 near_zero = x * (1.0 + square * (-1.0 / 3.0 + square * (2.0 / 15.0)));
+  const vec4 far = sign(x) * (1.0 - 2.0 / (exp(2.0 * abs(x)) + 1.0));
+  return mix(far, near_zero, lessThan(abs(x), vec4(0.1)));
+}
+
+// Selections, because clamp() may drop a NaN.
+vec4 at_least(vec4 x, float low) { return mix(x, vec4(low), lessThan(x, vec4(low))); }
+vec4 at_most(vec4 x, float high) { return mix(x, vec4(high), greaterThan(x, vec4(high))); }
+
+vec4 apply_step(uint code, float a, float b, vec4 x, inout vec4 saved, vec4 first, vec4 second) {
+  if ((code & 0x10000u) != 0) saved = x;
+  const uint operand = (code >> 8) & 0xFFu;
+  const vec4 y = operand == 0 ? vec4(a) : operand == 1 ? saved : operand == 2 ? first : second;
+  switch (code & 0xFFu) {
+    case 1: return x + y;
+    case 2: return x - y;
+    case 3: return y - x;
+    case 4: return x * y;
+    case 5: return x / y;
+    case 6: return y / x;
+    case 7: return at_least(x, a);
+    case 8: return at_most(at_least(x, a), b);
+    case 9: return mix(x, x * a, lessThan(x, vec4(0)));
+    case 10: return at_most(at_least(x * a + b, 0.0), 1.0);
+    case 11: return 1.0 / (1.0 + exp(-x));
+    case 12: return stable_tanh(x);
+    default: return exp(x);
+  }
+}
+
+#define STEP_CONSTANTS(name, id)                            \
+  layout(constant_id = id) const uint name##_code = 0;      \
+  layout(constant_id = id + 1) const float name##_a = 0.0;  \
+  layout(constant_id = id + 2) const float name##_b = 0.0;
+#define STEP(name) \
+  if (name##_code != 0) x = apply_step(name##_code, name##_a, name##_b, x, saved, first, second);
+
+// Declares name(x, first operand, second operand) over the 18 constants from `id`.
+#define CHAIN(name, id)                                                               \
+  STEP_CONSTANTS(name##0, id) STEP_CONSTANTS(name##1, id + 3)                         \
+  STEP_CONSTANTS(name##2, id + 6) STEP_CONSTANTS(name##3, id + 9)                     \
+  STEP_CONSTANTS(name##4, id + 12) STEP_CONSTANTS(name##5, id + 15)                   \
+  vec4 name(vec4 x, vec4 first, vec4 second) {                                        \
+    vec4 saved = x;                                                                   \
+    STEP(name##0) STEP(name##1) STEP(name##2) STEP(name##3) STEP(name##4) STEP(name##5) \
+    return x;                                                                         \
+  }

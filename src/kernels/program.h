@@ -1,0 +1,74 @@
+#pragma once
+
+#include <bit>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include "kernels/tensor.h"
+#include "kernels/workload.h"
+#include "vulkan/buffer.h"
+#include "vulkan/pipeline.h"
+
+namespace vulkite {
+
+// Memory that a program names. The plan decides where each is.
+struct Storage {
+  enum class Kind : uint8_t { kArena, kWeights, kInput, kOutput };
+  Kind kind = Kind::kArena;
+  uint64_t size_bytes = 0;
+  size_t index = 0;           // of an input or output
+  Buffer* weights = nullptr;  // of kWeights
+};
+
+// A 32-bit constant or parameter of a kernel. The limit on a buffer's size keeps counts in range.
+struct Word {
+  Word(std::integral auto value) : bits(static_cast<uint32_t>(value)) {}  // NOLINT(*-explicit-*)
+  Word(float value) : bits(std::bit_cast<uint32_t>(value)) {}             // NOLINT(*-explicit-*)
+  uint32_t bits;
+};
+
+struct Dispatch {
+  // Sets the constants that tensor.glsl declares.
+  Dispatch(const Shader& shader, int64_t threads, const Tensor& output, const Tensor& input);
+
+  void set_constants(size_t first_id, std::initializer_list<Word> words);
+  void add_parameters(std::initializer_list<Word> words);
+  // Adds the two words that split_off() in tensor.glsl takes.
+  void add_divisor(int64_t divisor);
+
+  PipelineSpec pipeline;
+  std::vector<uint32_t> parameters;
+  std::vector<Region> bindings;  // the first is written and the others are read
+  Workload workload;
+  std::string variant;  // these two are for people
+  std::string nodes;
+};
+
+// The dispatches of a graph at known shapes, in an order that would be right one at a time.
+class Program {
+ public:
+  Program(const Abilities& abilities, uint32_t variant_rank)
+      : abilities_(abilities), variant_rank_(variant_rank) {}
+
+  const Abilities& abilities() const { return abilities_; }
+  uint32_t variant_rank() const { return variant_rank_; }
+
+  // The largest power of two up to `wanted` that a workgroup may have.
+  int64_t threads_up_to(int64_t wanted) const;
+
+  Region add_storage(const Storage& storage);
+  // The tensor gets a storage of the kind given, sized for it.
+  Tensor add_tensor(ElementType type, Layout layout, std::vector<int64_t> shape,
+                    Storage storage = {});
+  void add(Dispatch dispatch);
+
+  std::vector<Storage> storages;
+  std::vector<Dispatch> dispatches;
+
+ private:
+  Abilities abilities_;
+  uint32_t variant_rank_;
+};
+
+}  // namespace vulkite

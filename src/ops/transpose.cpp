@@ -1,0 +1,61 @@
+#include "ops/transpose.h"
+
+#include <array>
+#include <numeric>
+
+#include "kernels/elementwise.h"
+#include "ops/importer.h"
+
+namespace vulkite {
+namespace {
+
+Value& import_transpose(Importer& importer) {
+  Value& input = importer.tensor(0);
+  std::vector<int64_t> reversed(input.rank());
+  std::iota(reversed.rbegin(), reversed.rend(), 0);
+  const auto perm = importer.node().attribute("perm", reversed);
+  if (!std::ranges::is_permutation(perm, reversed)) decline("perm is not an order of its axes");
+  return importer.add(Transpose({perm.begin(), perm.end()}), {&input});
+}
+
+constexpr auto kOps = std::to_array<OpDef>({{.name = "Transpose", .import = import_transpose}});
+
+}  // namespace
+
+Fact Transpose::infer(std::span<const Fact> inputs) const {
+  if (inputs[0].shape.size() != perm.size()) {
+    fail(ErrorCode::kInvalidArgument, "the input {} should have {} axes", describe(inputs[0].shape),
+         perm.size());
+  }
+  Shape shape;
+  for (const size_t axis : perm) shape.push_back(inputs[0].shape[axis]);
+  return {.shape = std::move(shape)};
+}
+
+// NHWC to NCHW leaves the bytes where they are, if the result is called channels-last.
+Primitive::Layouts Transpose::choose_layouts(const Node& node) {
+  const bool from_nhwc = node.inputs[0]->layout == Layout::kRowMajor && perm.size() > 2 &&
+                         perm[1] == perm.size() - 1;
+  return {.output = from_nhwc ? Layout::kChannelsLast : Layout::kRowMajor};
+}
+
+Tensor Transpose::lower(const Lowering& lowering) const {
+  const Tensor& input = lowering.inputs[0];
+  const StridedTensor original = broadcast(input, perm.size());
+  StridedTensor permuted{.tensor = input};
+  for (const size_t axis : perm) permuted.strides.push_back(original.strides[axis]);
+
+  const Tensor wanted = lowering.describe_output();
+  const int64_t elements = element_count(input.shape);
+  if (input.padded_elements() == elements && wanted.padded_elements() == elements &&
+      broadcast(wanted, perm.size()).strides == permuted.strides) {
+    return lowering.alias_input();
+  }
+  Tensor output = lowering.add_output();
+  add_elementwise(lowering.program, {}, std::array{permuted}, output);
+  return output;
+}
+
+std::span<const OpDef> transpose_ops() { return kOps; }
+
+}  // namespace vulkite

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ops/primitive.h"
+
+namespace vulkite {
+
+struct Transpose : Primitive {
+  explicit Transpose(std::vector<size_t> order) : perm(std::move(order)) {}
+
+  Fact infer(std::span<const Fact> inputs) const override;
+  Layouts choose_layouts(const Node& node) override;
+  Tensor lower(const Lowering& lowering) const override;
+
+  std::vector<size_t> perm;
+};
+
+}  // namespace vulkite

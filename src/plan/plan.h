@@ -1,0 +1,55 @@
+#pragma once
+
+#include "plan/executable.h"
+#include "plan/model.h"
+#include "plan/profile.h"
+#include "vulkan/recording.h"
+
+namespace vulkite {
+
+// A model at one set of input shapes, ready to replay. Not thread-safe.
+class Plan {
+ public:
+  Plan(std::shared_ptr<Device> device, const Model& model, std::span<const Fact> inputs,
+       const EngineOptions& options);
+  ~Plan();
+
+  uint64_t arena_bytes() const { return arena_bytes_; }
+
+  // `arena` has at least arena_bytes(), and may be another from run to run.
+  void run(Buffer& arena, std::span<const DeviceTensor> inputs,
+           const Executable::OutputAllocator& allocate_output);
+
+ private:
+  // A binding whose buffer is not the plan's to keep.
+  struct LateBinding {
+    size_t command;
+    uint32_t binding;
+    size_t index;  // of the input or output
+    uint64_t offset_bytes;
+    uint64_t size_bytes;
+  };
+
+  struct Output {
+    std::vector<int64_t> shape;
+    std::vector<int64_t> elements;  // of an integer output
+    BufferPlace place;              // during a run
+  };
+
+  void record(const Program& program, const Schedule& schedule, std::span<const size_t> order);
+  void bind(const Program& program, const Schedule& schedule, size_t command, const Dispatch& dispatch);
+  void bind_late(const LateBinding& late, BufferPlace place);
+
+  std::shared_ptr<Device> device_;
+  std::filesystem::path profile_file_;
+  std::unique_ptr<Profile> profile_;
+  std::unique_ptr<Recording> recording_;
+  std::vector<LateBinding> in_arena_;
+  std::vector<LateBinding> in_inputs_;
+  std::vector<LateBinding> in_outputs_;
+  std::vector<Output> outputs_;
+  uint64_t arena_bytes_ = 0;
+  uint64_t bound_arena_ = 0;  // its serial
+};
+
+}  // namespace vulkite
