@@ -72,10 +72,10 @@ def install_pip_packages(name: str) -> None:
     run(python, "-m", "pip", "install", *options, "--requirement", lock_file(name, "pip"))
 
 
-def escape_spaces_for_gcc(prefix: Path) -> None:
-    """conda-forge's GCC has the prefix in its link options, where a space would split it."""
-    for specs in prefix.glob("lib/gcc/*/*/specs"):
-        specs.write_text(specs.read_text().replace(str(prefix), str(prefix).replace(" ", "\\ ")))
+def escape_spaces_in_compiler_options(prefix: Path) -> None:
+    """GCC's specs and clang-tidy's configuration hold the prefix, and split at spaces."""
+    for file in [*prefix.glob("lib/gcc/*/*/specs"), *prefix.glob("bin/*.cfg")]:
+        file.write_text(file.read_text().replace(str(prefix), str(prefix).replace(" ", "\\ ")))
 
 
 def ensure(name: str) -> None:
@@ -94,7 +94,7 @@ def ensure(name: str) -> None:
     if pip:
         install_pip_packages(name)
     if name == "tools":
-        escape_spaces_for_gcc(DEPS / name)
+        escape_spaces_in_compiler_options(DEPS / name)
         vulkan_runtime.lay_out(DEPS / name)
     stamp(name).write_text(fingerprint(name))
 

@@ -33,14 +33,7 @@ def run(tool: str, options: list[str], files: list[Path]) -> bool:
 
 
 def tidy_one(source: Path) -> bool:
-    command = [
-        str(DEPS / "lint/bin/clang-tidy"),
-        "--quiet",
-        f"-p={BUILD}",
-        # The build's GCC has its sysroot built in; clang has to be told.
-        f"--extra-arg=--sysroot={DEPS / 'tools/x86_64-conda-linux-gnu/sysroot'}",
-        str(source),
-    ]
+    command = [str(DEPS / "lint/bin/clang-tidy"), "--quiet", f"-p={BUILD}", str(source)]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     findings = "" if result.returncode == 0 else result.stdout + result.stderr
     print(f"{source.relative_to(ROOT)}\n{findings}", end="", flush=True)
