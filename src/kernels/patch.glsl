@@ -22,28 +22,34 @@ struct Patch {
   uvec2 origin;
 };
 
-float load_planar(Patch where, uint element) {
+// An element's bits. It has no branch, so that all the loads of a patch are under way together.
+uint load_planar(Patch where, uint element) {
   const uvec2 position = where.origin + tap_offset(element % kTaps);
   const uint channel = element / kTaps;
-  if (channel >= kInputChannels || !inside(position, input_size)) return 0.0;
-  return source_element(pixel_index(where.start * kInputChannels + channel, position, input_size));
+  const bool present = all(bvec3(where.exists, channel < kInputChannels, inside(position, input_size)));
+  const uint place = mix(0u, pixel_index(where.start * kInputChannels + channel, position, input_size), present);
+#ifdef HALF
+  return (source_words[place / 2] >> (place % 2 * 16)) & mix(0u, 0xFFFFu, present);
+#else
+  return mix(0u, source_words[place], present);
+#endif
 }
 
 Octet load_patch(Patch where, uint group, uint octet) {
-  if (!where.exists || octet >= kPatchOctets) return Octet(0);
   if (kPatchKind == kPlanar) {
-    mat2x4 values;
-    [[unroll]] for (uint lane = 0; lane < 8; ++lane) {
-      values[lane / 4][lane % 4] = load_planar(where, octet * 8 + lane);
+    uvec4 even, odd;
+    [[unroll]] for (uint pair = 0; pair < 4; ++pair) {
+      even[pair] = load_planar(where, octet * 8 + pair * 2);
+      odd[pair] = load_planar(where, octet * 8 + pair * 2 + 1);
     }
 #ifdef HALF
-    // These were halves, so no rounding is needed.
-    return Octet(packHalf2x16(values[0].xy), packHalf2x16(values[0].zw),
-                 packHalf2x16(values[1].xy), packHalf2x16(values[1].zw));
+    return even | odd << 16;
 #else
-    return values;
+    return Octet(uintBitsToFloat(uvec4(even.x, odd.x, even.y, odd.y)),
+                 uintBitsToFloat(uvec4(even.z, odd.z, even.w, odd.w)));
 #endif
   }
+  if (!where.exists || octet >= kPatchOctets) return Octet(0);
   uint pixel = where.start;
   if (kPatchKind == kWindowed) {
     const uvec2 position = where.origin + tap_offset(octet / kGroupOctets);

@@ -141,10 +141,14 @@ void choose_queue_family(const VulkanFunctions& vk, const std::string& name,
         vk.vkGetPhysicalDeviceQueueFamilyProperties(physical.handle, count, items);
         return VK_SUCCESS;
       });
-  const auto found = std::ranges::find_if(families, [](const VkQueueFamilyProperties& family) {
-    if (getenv("X_COMPUTE_QUEUE") && (family.queueFlags & VK_QUEUE_GRAPHICS_BIT)) return false; // EXPERIMENT
-    return (family.queueFlags & VK_QUEUE_COMPUTE_BIT) != 0;
-  });
+  const auto first_without = [&](VkQueueFlags unwanted) {
+    return std::ranges::find(families, VK_QUEUE_COMPUTE_BIT, [&](const auto& family) {
+      return family.queueFlags & (VK_QUEUE_COMPUTE_BIT | unwanted);
+    });
+  };
+  // The same dispatches take up to 40% longer on the graphics queue (H100, driver 580).
+  auto found = first_without(VK_QUEUE_GRAPHICS_BIT);
+  if (found == families.end()) found = first_without(0);
   if (found == families.end()) fail(ErrorCode::kUnsupported, "{} has no compute queue", name);
   physical.queue_family = static_cast<uint32_t>(found - families.begin());
   physical.timestamp_bits = found->timestampValidBits;

@@ -54,8 +54,8 @@ void Submission::barrier(VkPipelineStageFlags from_stage, VkAccessFlags from_acc
   const VkMemoryBarrier barrier{.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
                                 .srcAccessMask = from_access,
                                 .dstAccessMask = to_access};
-  context_.vk.vkCmdPipelineBarrier(buffers_[parts_ - 1], from_stage, to_stage, 0, getenv("X_NO_MEMORY") ? 0 : 1, &barrier, 0,
-                                   nullptr, 0, nullptr); // EXPERIMENT
+  context_.vk.vkCmdPipelineBarrier(buffers_[parts_ - 1], from_stage, to_stage, 0, 1, &barrier, 0,
+                                   nullptr, 0, nullptr);
 }
 
 void Submission::run() {
