@@ -5,13 +5,14 @@
 #include "ops/conv.h"
 #include "ops/elementwise.h"
 #include "ops/transpose.h"
+#include "ops/view.h"
 
 namespace vulkite {
 namespace {
 
 Value& add_product(Importer& importer, Value& input, bool outputs_first) {
   const auto weights = importer.constant(1);
-  if (weights.shape.size() != 2 || input.rank() != 2) decline("its inputs are not both matrices");
+  if (weights.shape.size() != 2) decline("its weights are not a matrix");
   ConvStage stage;
   stage.shape.output_channels = weights.shape[outputs_first ? 0 : 1];
   stage.shape.input_channels = weights.shape[outputs_first ? 1 : 0];
@@ -27,18 +28,20 @@ Value& scaled(Importer& importer, Value& value, float factor) {
 Value& import_gemm(Importer& importer) {
   const OnnxNode& node = importer.node();
   Value* input = &importer.tensor(0, 2);
+  if (input->rank() != 2) decline("its input is not a matrix");
   if (node.attribute<int64_t>("transA", 0) != 0) input = &importer.add(Transpose({1, 0}), {input});
-  Value& product = scaled(
-      importer, add_product(importer, *input, node.attribute<int64_t>("transB", 0) != 0),
-      node.attribute("alpha", 1.0F));
+  Value& product =
+      scaled(importer, add_product(importer, *input, node.attribute<int64_t>("transB", 0) != 0),
+             node.attribute("alpha", 1.0F));
   const float beta = node.attribute("beta", 1.0F);
   if (!node.has_input(2) || beta == 0) return product;
 
   const auto c = importer.constant(2);
   std::vector<float> addend(c.size());
   for (size_t index = 0; index < c.size(); ++index) addend[index] = beta * c.real(index);
-  Value& sum = add_binary(importer, Step::Op::kAdd, product,
-                          importer.add_constant(std::move(addend), {c.shape.begin(), c.shape.end()}));
+  Value& sum =
+      add_binary(importer, Step::Op::kAdd, product,
+                 importer.add_constant(std::move(addend), {c.shape.begin(), c.shape.end()}));
   if (sum.rank() != 2 || sum.fact.shape[0].differs(product.fact.shape[0]) ||
       sum.fact.shape[1].differs(product.fact.shape[1])) {
     decline("its C is larger than the product");
@@ -46,7 +49,25 @@ Value& import_gemm(Importer& importer) {
   return sum;
 }
 
-Value& import_matmul(Importer& importer) { return add_product(importer, importer.tensor(0), false); }
+Fact as_rows(std::span<const Fact> facts) {
+  const std::span sizes(facts[0].shape);
+  return {.shape = {product(sizes.first(sizes.size() - 1)), sizes.back()}};
+}
+
+// Gives the rows of the first input the leading axes of the second.
+Fact with_leading_axes(std::span<const Fact> facts) {
+  Shape shape = facts[1].shape;
+  shape.back() = facts[0].shape.back();
+  return {.shape = std::move(shape)};
+}
+
+Value& import_matmul(Importer& importer) {
+  Value& input = importer.tensor(0);
+  if (input.rank() == 0) decline("its input is a scalar");
+  if (input.rank() == 2) return add_product(importer, input, false);
+  Value& rows = add_product(importer, importer.add(View(as_rows), {&input}), false);
+  return importer.add(View(with_leading_axes), {&rows, &input});
+}
 
 constexpr auto kOps = std::to_array<OpDef>({
     {.name = "Gemm", .first_version = 7, .import = import_gemm},
