@@ -70,6 +70,10 @@ LOOKALIKES = {
     "zero_pad_before_max_pool": lambda net, x: [
         net.op("MaxPool", spatial_pad(net, x, 0), kernel_shape=[2, 2])
     ],
+    "inverse_transposes_around_an_output": lambda net, x: [
+        transposed(net, between := transposed(net, x, [0, 2, 3, 1]), [0, 3, 1, 2]),
+        between,
+    ],
     "unrelated_transposes": lambda net, x: [transposed(net, x, [0, 2, 3, 1], [0, 3, 2, 1])],
 }
 

@@ -34,12 +34,14 @@ Fact Transpose::infer(std::span<const Fact> inputs) const {
 
 // NHWC to NCHW leaves the bytes where they are, if the result is called channels-last.
 Primitive::Layouts Transpose::choose_layouts(const Node& node) {
-  const bool from_nhwc = node.inputs[0]->layout == Layout::kRowMajor && perm.size() > 2 &&
-                         perm[1] == perm.size() - 1;
+  if (is_identity()) return {.output = node.inputs[0]->layout};
+  const bool from_nhwc =
+      node.inputs[0]->layout == Layout::kRowMajor && perm.size() > 2 && perm[1] == perm.size() - 1;
   return {.output = from_nhwc ? Layout::kChannelsLast : Layout::kRowMajor};
 }
 
 Tensor Transpose::lower(const Lowering& lowering) const {
+  if (is_identity()) return lowering.alias_input();
   const Tensor& input = lowering.inputs[0];
   const StridedTensor original = broadcast(input, perm.size());
   StridedTensor permuted{.tensor = input};

@@ -4,8 +4,8 @@ namespace vulkite {
 
 void optimize(Graph& graph) {
   // Each rewrite counts on those before it having run over the whole graph.
-  for (const auto rewrite : {fold_padding, fold_channel_affine, merge_chains, fuse_epilogue,
-                             fuse_inverted_residual, fuse_average}) {
+  for (const auto rewrite : {merge_transposes, fold_padding, fold_channel_affine, merge_chains,
+                             fuse_epilogue, fuse_inverted_residual, fuse_average}) {
     for (Node& node : graph.nodes()) {
       while (rewrite(graph, node)) {
       }

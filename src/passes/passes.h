@@ -9,6 +9,7 @@ void optimize(Graph& graph);
 
 // A rewrite looks at a node and what produces its inputs. It matches and checks before it edits,
 // leaves `node` in the graph with the same output, and returns whether it changed anything.
+bool merge_transposes(Graph& graph, Node& node);
 bool fold_padding(Graph& graph, Node& node);
 bool fold_channel_affine(Graph& graph, Node& node);
 bool merge_chains(Graph& graph, Node& node);
