@@ -4,13 +4,13 @@
 #include <fmt/ranges.h>
 
 #include <array>
-#include <charconv>
 #include <climits>
 #include <string>
 #include <vector>
 
 #include "base/environment.h"
 #include "base/shared_library.h"
+#include "provider/runtime_version.h"
 
 namespace vulkite::host {
 namespace {
@@ -30,9 +30,9 @@ const OrtApi& load_file(const std::filesystem::path& path) {
   if (!path.is_absolute()) fail(ErrorCode::kNotFound, "it is not a full path");
   const OrtApiBase* base =
       SharedLibrary(path).function<decltype(&OrtGetApiBase)>("OrtGetApiBase")();
-  // The version comes first, because GetApi prints to stderr when it refuses.
   const char* version = base->GetVersionString();
-  const OrtApi* api = is_supported_version(version) ? base->GetApi(ORT_API_VERSION) : nullptr;
+  const bool supported = provider::minor_version(version) >= kOldestMinorVersion;
+  const OrtApi* api = supported ? base->GetApi(ORT_API_VERSION) : nullptr;
   if (api == nullptr) {
     fail(ErrorCode::kNotFound, "it is version {}; expected 1.{} or later", version,
          kOldestMinorVersion);
@@ -88,14 +88,6 @@ std::filesystem::path own_library_path() {
     fail(ErrorCode::kInternal, "cannot find the path of vulkite's own library");
   }
   return (origin.data() / std::filesystem::path(info.dli_fname).filename()).lexically_normal();
-}
-
-bool is_supported_version(std::string_view version) {
-  if (!version.starts_with("1.")) return false;
-  int minor = 0;
-  version.remove_prefix(2);
-  std::from_chars(std::to_address(version.begin()), std::to_address(version.end()), minor);
-  return minor >= kOldestMinorVersion;
 }
 
 const OrtApi& ort() {

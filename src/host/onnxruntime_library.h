@@ -14,9 +14,6 @@ namespace vulkite::host {
 // The absolute path of the file that holds this code.
 std::filesystem::path own_library_path();
 
-// Takes what OrtApiBase::GetVersionString returns.
-bool is_supported_version(std::string_view version);
-
 // Loads the library on first use. Throws kNotFound, naming each file tried and why it was refused.
 const OrtApi& ort();
 

@@ -3,22 +3,12 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <charconv>
-#include <memory>
-#include <string_view>
 
 #include "provider/factory.h"
 #include "provider/runtime.h"
+#include "provider/runtime_version.h"
 
 namespace {
-
-// The version is read as text, since GetApi() prints when it is asked for one that it lacks.
-int minor_version(std::string_view version) {
-  version.remove_prefix(version.find('.') + 1);
-  int minor = 0;
-  std::from_chars(std::to_address(version.begin()), std::to_address(version.end()), minor);
-  return minor;
-}
 
 OrtStatus* refuse_old_runtime(const OrtApiBase& base) {
   std::array<char, 128> message{};
@@ -39,7 +29,7 @@ extern "C" {
                                                             OrtEpFactory** factories,
                                                             size_t capacity, size_t* count) {
   // 1.22 passes no logger, so no later parameter may be touched before this check.
-  const int minor = minor_version(base->GetVersionString());
+  const int minor = vulkite::provider::minor_version(base->GetVersionString());
   if (minor < ORT_API_VERSION) return refuse_old_runtime(*base);
 
   const vulkite::provider::Runtime ort(*base->GetApi(ORT_API_VERSION));
