@@ -1,8 +1,6 @@
 """Runs the vulkite command on small models, in the current folder."""
 
 import json
-import os
-import subprocess
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +9,7 @@ import onnxruntime
 import pytest
 
 from bench.provider import BUILD
+from tests.validation import run_child
 
 COMMAND = BUILD / "bin" / "vulkite"
 ONNXRUNTIME = next(Path(onnxruntime.__file__).parent.glob("capi/libonnxruntime.so.*"))
@@ -39,16 +38,7 @@ def save_identity(declaration):
 
 
 def vulkite(*arguments, status=0, command=COMMAND, **environment):
-    process = subprocess.run(
-        [command, *arguments],
-        env=os.environ | environment,
-        capture_output=True,
-        text=True,
-        timeout=600,
-        check=False,
-    )
-    assert process.returncode == status, process.stdout + process.stderr
-    return process
+    return run_child([command, *arguments], status=status, environment=environment)
 
 
 def report(*arguments, **options):

@@ -1,8 +1,6 @@
 """Runs a model on vulkite and on ONNX Runtime's CPU provider, and compares the two."""
 
-import os
 import re
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -13,7 +11,7 @@ import onnxruntime as ort
 from bench import provider
 from bench.accuracy import TOLERANCES, relative_error
 from bench.builder import random_inputs, retyped
-from tests.validation import check_child_output
+from tests.validation import run_child
 
 
 def session_settings(*, optimize):
@@ -96,15 +94,5 @@ def nodes_of(dispatches):
 def in_new_process(function, *arguments, **environment):
     """Calls a function of a test module, with string arguments, and returns the ended process."""
     script = f"import sys, {function.__module__} as m; m.{function.__name__}(*sys.argv[1:])"
-    process = subprocess.run(
-        [sys.executable, "-c", script, *map(str, arguments)],
-        cwd=provider.ROOT,
-        env=os.environ | {name: str(value) for name, value in environment.items()},
-        capture_output=True,
-        text=True,
-        timeout=600,
-        check=False,
-    )
-    assert process.returncode == 0, process.stdout + process.stderr
-    check_child_output(process.stdout)
-    return process
+    command = [sys.executable, "-c", script, *map(str, arguments)]
+    return run_child(command, cwd=provider.ROOT, environment=environment)

@@ -1,7 +1,5 @@
 """The demo's pretrained MobileNetV2, on a real photograph."""
 
-import os
-import subprocess
 import sys
 
 import numpy as np
@@ -12,6 +10,7 @@ from bench import provider
 from examples.demo import downloads
 from examples.demo.mobilenet import CENTRE_CROP, build_mobilenet_v2
 from tests.harness import assert_close, open_session, reference
+from tests.validation import run_child
 
 IMAGENET_MEAN = [0.485, 0.456, 0.406]
 IMAGENET_DEVIATION = [0.229, 0.224, 0.225]
@@ -26,16 +25,10 @@ def network_input(path):
     return ((np.asarray(crop) / 255 - IMAGENET_MEAN) / IMAGENET_DEVIATION).transpose(2, 0, 1)
 
 
-def demo(*arguments, folder):
+def demo(*arguments, folder, status=0):
     """Not through ./dev, which could rebuild the library under the other tests."""
-    return subprocess.run(
-        [sys.executable, "-m", "examples.demo", *arguments],
-        cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(provider.ROOT)},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
+    command = [sys.executable, "-m", "examples.demo", *arguments]
+    return run_child(command, status=status, cwd=folder, environment={"PYTHONPATH": provider.ROOT})
 
 
 def test_pretrained_network_agrees_with_the_cpu_and_names_the_photographs(dtype):
@@ -55,13 +48,11 @@ def test_pretrained_network_agrees_with_the_cpu_and_names_the_photographs(dtype)
 def test_demo_takes_the_users_photograph_from_any_folder(tmp_path):
     Image.open(downloads.photo()).save(tmp_path / "my=cup 1.jpg")
     result = demo("my=cup 1.jpg", folder=tmp_path)
-    assert result.returncode == 0, result.stderr
     assert "espresso" in result.stdout
 
 
 def test_demo_names_a_missing_photograph(tmp_path):
-    result = demo("absent.jpg", folder=tmp_path)
-    assert result.returncode != 0
+    result = demo("absent.jpg", folder=tmp_path, status=1)
     assert "there is no file 'absent.jpg'" in result.stderr
 
 

@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 
 LOG_VARIABLE = "VK_KHRONOS_VALIDATION_LOG_FILENAME"
 SETTINGS = {
@@ -44,5 +45,18 @@ class ValidationLog:
         assert not messages, f"the validation layer says:\n{messages[:SHOWN_CHARACTERS]}"
 
 
-def check_child_output(stdout):
-    assert not re.search("Validation (Error|Warning)", stdout), stdout[:SHOWN_CHARACTERS]
+def run_child(command, *, status=0, environment=None, **options):
+    """Runs a process to its end. It must give `status`, and nothing for the layer to say."""
+    process = subprocess.run(
+        command,
+        env=os.environ | {name: str(value) for name, value in (environment or {}).items()},
+        capture_output=True,
+        text=True,
+        timeout=600,
+        check=False,
+        **options,
+    )
+    output = process.stdout + process.stderr
+    assert not re.search("Validation (Error|Warning)", output), output[:SHOWN_CHARACTERS]
+    assert process.returncode == status, output
+    return process
