@@ -12,9 +12,20 @@ struct Traits {
 
 Traits traits(ElementType type) {
   static constexpr auto kTraits = std::to_array<Traits>({
-      {"undefined", 0}, {"float32", 4}, {"uint8", 1}, {"int8", 1}, {"uint16", 2},
-      {"int16", 2}, {"int32", 4}, {"int64", 8}, {"string", 0}, {"bool", 1},
-      {"float16", 2}, {"float64", 8}, {"uint32", 4}, {"uint64", 8},
+      {"undefined", 0},
+      {"float32", 4},
+      {"uint8", 1},
+      {"int8", 1},
+      {"uint16", 2},
+      {"int16", 2},
+      {"int32", 4},
+      {"int64", 8},
+      {"string", 0},
+      {"bool", 1},
+      {"float16", 2},
+      {"float64", 8},
+      {"uint32", 4},
+      {"uint64", 8},
   });
   const auto index = static_cast<std::size_t>(type);
   return index < kTraits.size() ? kTraits[index] : Traits{"an unsupported type", 0};

@@ -74,9 +74,7 @@ Dim product(std::span<const Dim> dims) {
   return std::accumulate(dims.begin(), dims.end(), Dim(1), std::multiplies{});
 }
 
-bool equal_shapes(const Shape& a, const Shape& b) {
-  return std::ranges::equal(a, b, &Dim::equals);
-}
+bool equal_shapes(const Shape& a, const Shape& b) { return std::ranges::equal(a, b, &Dim::equals); }
 
 Shape broadcast_shapes(const Shape& a, const Shape& b) {
   Shape result = a.size() >= b.size() ? a : b;

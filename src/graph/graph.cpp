@@ -6,7 +6,8 @@
 namespace vulkite {
 
 bool Value::is_private_to(const Node& node) const {
-  return !is_output && std::ranges::all_of(readers, [&](const Node* reader) { return reader == &node; });
+  return !is_output &&
+         std::ranges::all_of(readers, [&](const Node* reader) { return reader == &node; });
 }
 
 Value& Graph::add_value(std::string name, ElementType type, Fact fact) {

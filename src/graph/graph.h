@@ -58,7 +58,8 @@ struct Node {
 // The operation that produces `value`, if it is a T and `reader` alone needs its result.
 template <class T>
 T* private_producer(const Value& value, const Node& reader) {
-  return value.producer != nullptr && value.is_private_to(reader) ? value.producer->as<T>() : nullptr;
+  return value.producer != nullptr && value.is_private_to(reader) ? value.producer->as<T>()
+                                                                  : nullptr;
 }
 
 // Nodes of one output each, kept in topological order.

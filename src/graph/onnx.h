@@ -15,9 +15,9 @@
 namespace vulkite {
 
 struct OnnxValue {
-  std::string name;                             // empty for an optional input or output left out
-  ElementType type = ElementType::kUndefined;   // also for what is not a tensor
-  std::optional<std::vector<int64_t>> shape;    // absent if the rank is unknown; -1: unknown size
+  std::string name;                            // empty for an optional input or output left out
+  ElementType type = ElementType::kUndefined;  // also for what is not a tensor
+  std::optional<std::vector<int64_t>> shape;   // absent if the rank is unknown; -1: unknown size
   std::optional<std::span<const std::byte>> constant;  // borrowed from the runtime
 
   bool exists() const { return !name.empty(); }
@@ -36,7 +36,9 @@ struct OnnxNode {
   std::vector<OnnxValue> inputs;
   std::vector<OnnxValue> outputs;
 
-  bool has_input(std::size_t index) const { return index < inputs.size() && inputs[index].exists(); }
+  bool has_input(std::size_t index) const {
+    return index < inputs.size() && inputs[index].exists();
+  }
 
   template <class T>
   T attribute(const std::string& key, T otherwise) const {

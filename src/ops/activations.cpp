@@ -33,7 +33,8 @@ Value& import_clip(Importer& importer) {
 }
 
 Value& import_leaky_relu(Importer& importer) {
-  return add_chain(importer, {{.op = Op::kLeakyRelu, .a = importer.node().attribute("alpha", 0.01F)}});
+  return add_chain(importer,
+                   {{.op = Op::kLeakyRelu, .a = importer.node().attribute("alpha", 0.01F)}});
 }
 
 Value& import_hard_sigmoid(Importer& importer) {

@@ -28,7 +28,9 @@ struct Conv : Primitive {
   explicit Conv(ConvStage stage) { stages.push_back(std::move(stage)); }
 
   // Whether this is one convolution whose result nothing has been fused after.
-  bool is_bare() const { return stages.size() == 1 && stages[0].epilogue.empty() && !averaged_rank; }
+  bool is_bare() const {
+    return stages.size() == 1 && stages[0].epilogue.empty() && !averaged_rank;
+  }
 
   Fact infer(std::span<const Fact> inputs) const override;
   Layouts choose_layouts(const Node& node) override;

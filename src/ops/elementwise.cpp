@@ -20,7 +20,8 @@ Primitive::Layouts Elementwise::choose_layouts(const Node& node) {
 Tensor Elementwise::lower(const Lowering& lowering) const {
   Tensor output = lowering.add_output();
   std::vector<StridedTensor> inputs;
-  for (const Tensor& input : lowering.inputs) inputs.push_back(broadcast(input, output.shape.size()));
+  for (const Tensor& input : lowering.inputs)
+    inputs.push_back(broadcast(input, output.shape.size()));
   add_elementwise(lowering.program, chain, inputs, output);
   return output;
 }

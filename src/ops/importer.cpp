@@ -22,7 +22,8 @@ std::vector<int64_t> read_integers(const OnnxValue& value, std::span<const std::
   const Constant constant{.type = value.type, .bytes = bytes};
   if (constant.size() > kMaxHostElements) decline("'{}' is too long for a shape", value.name);
   std::vector<int64_t> integers(constant.size());
-  for (size_t index = 0; index < integers.size(); ++index) integers[index] = constant.integer(index);
+  for (size_t index = 0; index < integers.size(); ++index)
+    integers[index] = constant.integer(index);
   return integers;
 }
 
@@ -40,7 +41,8 @@ Fact integer_fact(const OnnxValue& value, const Shape& shape) {
             }()};
   }
   const Dim count = product(shape);
-  if (value.type != ElementType::kInt64 || !count.is_number() || count.number() > kMaxHostElements) {
+  if (value.type != ElementType::kInt64 || !count.is_number() ||
+      count.number() > kMaxHostElements) {
     decline("'{}' is not a short int64 list of a known length", value.name);
   }
   return {.shape = shape, .elements = std::vector(count.number(), Dim::unknown())};
@@ -73,7 +75,8 @@ const OnnxValue& Importer::input(size_t index) const {
 Value& Importer::value_for(const OnnxValue& onnx, std::optional<size_t> implied_rank) {
   if (const auto known = values_.find(onnx.name); known != values_.end()) return *known->second;
   if (!onnx.shape && !implied_rank) decline("the rank of '{}' is not known", onnx.name);
-  const Shape shape = onnx.shape ? to_shape(*onnx.shape) : Shape(implied_rank.value_or(0), Dim::unknown());
+  const Shape shape =
+      onnx.shape ? to_shape(*onnx.shape) : Shape(implied_rank.value_or(0), Dim::unknown());
   if (shape.size() > kMaxRank) decline("'{}' has more than {} axes", onnx.name, kMaxRank);
 
   Value* value = &graph_.add_value(
@@ -119,7 +122,8 @@ float Importer::scalar(size_t index, float otherwise) const {
   return value.real(0);
 }
 
-std::optional<std::vector<int64_t>> Importer::list(const std::string& attribute, size_t index) const {
+std::optional<std::vector<int64_t>> Importer::list(const std::string& attribute,
+                                                   size_t index) const {
   if (node_->has_input(index)) {
     const OnnxValue& value = constant_input(index);
     return read_integers(value, value.constant.value());

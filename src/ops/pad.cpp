@@ -37,7 +37,8 @@ Value& import_pad(Importer& importer) {
   return importer.add(std::move(pad), {&input});
 }
 
-constexpr auto kOps = std::to_array<OpDef>({{.name = "Pad", .first_version = 2, .import = import_pad}});
+constexpr auto kOps =
+    std::to_array<OpDef>({{.name = "Pad", .first_version = 2, .import = import_pad}});
 
 }  // namespace
 

@@ -15,9 +15,12 @@ struct AxisRange {
 };
 
 struct Reduce : Primitive {
-  Reduce(Reduction kind, AxisRange range, bool keep) : reduction(kind), axes(range), keeps_axes(keep) {}
+  Reduce(Reduction kind, AxisRange range, bool keep)
+      : reduction(kind), axes(range), keeps_axes(keep) {}
 
-  bool is_over_image(const Value& input) const { return axes.first == 2 && axes.end == input.rank(); }
+  bool is_over_image(const Value& input) const {
+    return axes.first == 2 && axes.end == input.rank();
+  }
 
   Fact infer(std::span<const Fact> inputs) const override;
   Layouts choose_layouts(const Node& node) override;

@@ -23,9 +23,9 @@ namespace {
 
 const OpDef& find_op(const OnnxNode& node) {
   if (!node.domain.empty()) decline("operators of the domain {} are not supported", node.domain);
-  for (const auto family : {activation_ops(), arithmetic_ops(), conv_ops(), gemm_ops(), pad_ops(),
-                            pool_ops(), reduce_ops(), reshape_ops(), shape_ops(), softmax_ops(),
-                            transpose_ops()}) {
+  for (const auto family :
+       {activation_ops(), arithmetic_ops(), conv_ops(), gemm_ops(), pad_ops(), pool_ops(),
+        reduce_ops(), reshape_ops(), shape_ops(), softmax_ops(), transpose_ops()}) {
     for (const OpDef& op : family) {
       if (op.name != node.op_type) continue;
       if (node.since_version < op.first_version || node.since_version > op.last_version) {

@@ -60,7 +60,8 @@ Value& import_reshape(Importer& importer) {
 Value& import_flatten(Importer& importer) {
   Value& input = importer.tensor(0);
   const auto axis = importer.node().attribute<int64_t>("axis", 1);
-  const size_t split = std::cmp_equal(axis, input.rank()) ? input.rank() : resolve_axis(axis, input.rank());
+  const size_t split =
+      std::cmp_equal(axis, input.rank()) ? input.rank() : resolve_axis(axis, input.rank());
   return add_view(importer, {&input}, [=](std::span<const Fact> facts) {
     const std::span sizes(facts[0].shape);
     return Shape{product(sizes.first(split)), product(sizes.subspan(split))};
@@ -88,8 +89,8 @@ std::set<size_t> axes_of_size_one(const OnnxValue& value) {
 Value& import_squeeze(Importer& importer) {
   Value& input = importer.any(0);
   const auto named = importer.list("axes", 1).value_or(std::vector<int64_t>{});
-  const auto axes =
-      named.empty() ? axes_of_size_one(importer.node().inputs[0]) : resolve_axes(named, input.rank());
+  const auto axes = named.empty() ? axes_of_size_one(importer.node().inputs[0])
+                                  : resolve_axes(named, input.rank());
   return add_view(importer, {&input}, [=](std::span<const Fact> facts) {
     const Shape& sizes = facts[0].shape;
     Shape shape;
@@ -97,7 +98,8 @@ Value& import_squeeze(Importer& importer) {
       if (!axes.contains(axis)) {
         shape.push_back(sizes[axis]);
       } else if (sizes[axis].differs(1)) {
-        fail(ErrorCode::kInvalidArgument, "axis {} of the input {} is not 1", axis, describe(sizes));
+        fail(ErrorCode::kInvalidArgument, "axis {} of the input {} is not 1", axis,
+             describe(sizes));
       }
     }
     return shape;

@@ -81,13 +81,15 @@ Value& import_gather(Importer& importer) {
 
 Fact concatenate(std::span<const Fact> facts) {
   std::vector<Dim> elements;
-  for (const Fact& fact : facts) std::ranges::copy(fact.elements.value(), std::back_inserter(elements));
+  for (const Fact& fact : facts)
+    std::ranges::copy(fact.elements.value(), std::back_inserter(elements));
   return list_fact(std::move(elements));
 }
 
 Value& import_concat(Importer& importer) {
   std::vector<Value*> inputs(importer.node().inputs.size());
-  for (size_t index = 0; index < inputs.size(); ++index) inputs[index] = &list_input(importer, index);
+  for (size_t index = 0; index < inputs.size(); ++index)
+    inputs[index] = &list_input(importer, index);
   resolve_axis(importer.node().attribute<int64_t>("axis", 0), 1);
   return importer.add(View(concatenate), std::move(inputs));
 }

@@ -22,7 +22,8 @@ void check_list(const char* name, std::span<const int64_t> values, size_t count,
   }
 }
 
-std::vector<int64_t> read_list(const OnnxNode& node, const char* name, size_t count, int64_t least) {
+std::vector<int64_t> read_list(const OnnxNode& node, const char* name, size_t count,
+                               int64_t least) {
   auto values = node.attribute(name, std::vector<int64_t>{});
   if (values.empty()) values.assign(count, least);
   check_list(name, values, count, least);
@@ -35,7 +36,8 @@ int64_t reach(const WindowShape& shape, Axis axis) {
 
 Dim output_size(const Sliding& sliding, const WindowShape& shape, Axis axis, const Dim& input) {
   const int64_t stride = shape.stride.*axis;
-  if (sliding.padding != Sliding::Padding::kExplicit) return (input + (stride - 1)).floor_div(stride);
+  if (sliding.padding != Sliding::Padding::kExplicit)
+    return (input + (stride - 1)).floor_div(stride);
   const Dim slack = input + (sliding.before.*axis + sliding.after.*axis - reach(shape, axis));
   if (!sliding.ceil_mode || stride == 1) return slack.floor_div(stride) + 1;
   if (!input.is_number()) return Dim::unknown();
@@ -99,8 +101,8 @@ WindowExtent Sliding::extent(const WindowShape& shape, std::span<const int64_t> 
   for (const Axis axis : kAxes) {
     extent.output.*axis = output_size(*this, shape, axis, extent.input.*axis).number();
     if (padding == Padding::kExplicit) continue;
-    const int64_t total = std::max<int64_t>(
-        0, (extent.output.*axis - 1) * shape.stride.*axis + reach(shape, axis) - extent.input.*axis);
+    const int64_t total = std::max<int64_t>(0, (extent.output.*axis - 1) * shape.stride.*axis +
+                                                   reach(shape, axis) - extent.input.*axis);
     extent.padding_before.*axis = (total + (padding == Padding::kSameLower ? 1 : 0)) / 2;
     extent.padding_after.*axis = total - extent.padding_before.*axis;
   }

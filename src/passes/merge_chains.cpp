@@ -14,7 +14,8 @@ bool merge_chains(Graph& graph, Node& node) {
     Node& producer = *link->producer;
     // A cast down to fp16 is there for its rounding.
     if (element_bytes(link->type) < element_bytes(producer.inputs[0]->type)) continue;
-    auto joined = join_chains({first->chain, producer.inputs}, *link, {second->chain, node.inputs}, 2);
+    auto joined =
+        join_chains({first->chain, producer.inputs}, *link, {second->chain, node.inputs}, 2);
     if (!joined) continue;
     graph.absorb(node, producer, std::make_unique<Elementwise>(std::move(joined->steps)),
                  std::move(joined->inputs));

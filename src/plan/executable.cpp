@@ -52,7 +52,9 @@ class Executable::State {
   // How many of an input's elements are part of the key.
   size_t host_elements(size_t index, const DeviceTensor& input) const {
     const auto& elements = model_.graph().inputs()[index]->fact.elements;
-    return elements && std::cmp_equal(elements->size(), element_count(input.shape)) ? elements->size() : 0;
+    return elements && std::cmp_equal(elements->size(), element_count(input.shape))
+               ? elements->size()
+               : 0;
   }
 
   void make_key(std::span<const DeviceTensor> inputs) {
@@ -88,7 +90,8 @@ class Executable::State {
     if (found != plans_.end()) {
       plans_.splice(plans_.begin(), plans_, found);
     } else {
-      plans_.push_front({key_, std::make_unique<Plan>(device_, model_, facts_from_key(inputs), options_)});
+      plans_.push_front(
+          {key_, std::make_unique<Plan>(device_, model_, facts_from_key(inputs), options_)});
       if (plans_.size() > kMaxPlans) plans_.pop_back();
     }
     return *plans_.front().plan;
@@ -108,7 +111,8 @@ class Executable::State {
   Key key_;                 // kept so that a run allocates nothing
 };
 
-Executable::Executable(std::shared_ptr<Device> device, const OnnxGraph& graph, EngineOptions options)
+Executable::Executable(std::shared_ptr<Device> device, const OnnxGraph& graph,
+                       EngineOptions options)
     : state_(std::make_unique<State>(std::move(device), graph, std::move(options))) {}
 
 Executable::~Executable() = default;

@@ -69,7 +69,8 @@ void Plan::bind(const Program& program, const Schedule& schedule, size_t command
                 const Dispatch& dispatch) {
   for (uint32_t binding = 0; binding < kBindingCount; ++binding) {
     // A binding that the kernel's constants leave unread must still be valid.
-    const Region& region = dispatch.bindings[std::min<size_t>(binding, dispatch.bindings.size() - 1)];
+    const Region& region =
+        dispatch.bindings[std::min<size_t>(binding, dispatch.bindings.size() - 1)];
     const Storage& storage = program.storages[region.storage];
     LateBinding late{command, binding, storage.index, region.offset_bytes, region.size_bytes};
     switch (storage.kind) {
@@ -105,7 +106,8 @@ void Plan::run(Buffer& arena, std::span<const DeviceTensor> inputs,
     Output& output = outputs_[index];
     output.place = allocate_output(index, output.shape);
     if (output.elements.empty()) continue;
-    output.place.buffer->upload(output.place.offset_bytes, std::as_bytes(std::span(output.elements)));
+    output.place.buffer->upload(output.place.offset_bytes,
+                                std::as_bytes(std::span(output.elements)));
   }
   if (bound_arena_ != arena.serial()) {
     for (const LateBinding& late : in_arena_) bind_late(late, {.buffer = &arena});

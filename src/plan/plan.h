@@ -37,7 +37,8 @@ class Plan {
   };
 
   void record(const Program& program, const Schedule& schedule, std::span<const size_t> order);
-  void bind(const Program& program, const Schedule& schedule, size_t command, const Dispatch& dispatch);
+  void bind(const Program& program, const Schedule& schedule, size_t command,
+            const Dispatch& dispatch);
   void bind_late(const LateBinding& late, BufferPlace place);
 
   std::shared_ptr<Device> device_;

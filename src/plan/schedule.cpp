@@ -78,7 +78,8 @@ uint64_t tightest_gap(std::vector<Extent> taken, uint64_t size_bytes) {
   std::optional<Extent> best;
   uint64_t free_from = 0;
   for (const auto& [begin, end] : taken) {
-    if (begin >= free_from + size_bytes && (!best || begin - free_from < best->second - best->first)) {
+    if (begin >= free_from + size_bytes &&
+        (!best || begin - free_from < best->second - best->first)) {
       best = {free_from, begin};
     }
     free_from = std::max(free_from, end);
@@ -93,7 +94,8 @@ void place(const Program& program, Schedule& schedule) {
   for (size_t index = 0; index < lifetimes.size(); ++index) {
     const Storage& storage = program.storages[index];
     if (storage.kind != Storage::Kind::kArena || lifetimes[index].first == SIZE_MAX) continue;
-    by_size.emplace(round_up(std::max<uint64_t>(storage.size_bytes, 1), kTensorAlignmentBytes), index);
+    by_size.emplace(round_up(std::max<uint64_t>(storage.size_bytes, 1), kTensorAlignmentBytes),
+                    index);
   }
 
   schedule.offsets_bytes.resize(program.storages.size());
