@@ -4,7 +4,9 @@ target_compile_definitions(vulkite_settings INTERFACE VULKITE_VERSION="${PROJECT
 target_compile_options(vulkite_settings INTERFACE
   $<$<CXX_COMPILER_ID:GNU,Clang>:-Wall -Wextra -Werror -Wno-missing-field-initializers
                                  -ffunction-sections -fdata-sections>)
-target_link_libraries(vulkite_settings INTERFACE fmt::fmt-header-only)
+# Only the headers: src/base/fmt_library.cpp is the library.
+target_include_directories(vulkite_settings SYSTEM INTERFACE
+  $<TARGET_PROPERTY:fmt::fmt,INTERFACE_INCLUDE_DIRECTORIES>)
 
 # Makes the static library vulkite_<name> from the current folder's sources, and the test program
 # <name>_test from its *_test.cpp files. The other arguments are the libraries that it uses.
