@@ -33,16 +33,18 @@ def demo(*arguments, folder, status=0):
 
 def test_pretrained_network_agrees_with_the_cpu_and_names_the_photographs(dtype):
     coffee = downloads.photo()
-    cat = coffee.with_name("chelsea.png")  # by Stefan van der Walt (CC0)
-    inputs = {"image": np.stack([network_input(coffee), network_input(cat)]).astype(dtype)}
+    cat = downloads.photo("chelsea.png")  # by Stefan van der Walt (CC0)
     model = build_mobilenet_v2(downloads.weights(), dtype)
+    session = open_session(model)
 
-    outputs = open_session(model).run(None, inputs)
+    def classify(photo):
+        inputs = {"image": network_input(photo)[None].astype(dtype)}
+        outputs = session.run(None, inputs)
+        assert_close(outputs, reference(model, inputs))
+        return downloads.labels()[outputs[0].argmax()]
 
-    assert_close(outputs, reference(model, inputs))
-    first, second = (downloads.labels()[index] for index in outputs[0].argmax(axis=1))
-    assert first == "espresso"
-    assert second in {"Egyptian cat", "tiger cat", "tabby"}
+    assert classify(coffee) == "espresso"
+    assert classify(cat) in {"Egyptian cat", "tiger cat", "tabby"}
 
 
 def test_demo_takes_the_users_photograph_from_any_folder(tmp_path):
@@ -52,7 +54,7 @@ def test_demo_takes_the_users_photograph_from_any_folder(tmp_path):
 
 
 def test_demo_names_a_missing_photograph(tmp_path):
-    result = demo("absent.jpg", folder=tmp_path, status=1)
+    result = demo("absent.jpg", folder=tmp_path, status=2)
     assert "there is no file 'absent.jpg'" in result.stderr
 
 

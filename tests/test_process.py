@@ -88,17 +88,20 @@ def test_software_devices_are_listed_only_on_request():
 
 
 def print_mobilenet_plan():
-    model = build_network("mobilenet_v2", np.float16, batch=4)
+    model = build_network("mobilenet_v2", np.float16)
     print(json.dumps(profiled_plans(model, [random_inputs(model)], optimize=True)[0]))
 
 
 def test_device_memory_is_bounded():
     plan = plan_from(print_mobilenet_plan)
     assert plan["weights_bytes"] < plan["device_bytes"] <= provider.memory_bound_bytes(plan)
+    assert plan["arena_bytes"] <= 2 * plan["peak_live_bytes"], (
+        "the bound's slack must not be needed"
+    )
     # The bound rests on the engine's own figures, so hold those to the model's: 3.5 million
     # weights, and at the widest an expansion of 96 x 112 x 112 beside its depthwise result.
     assert 7e6 * 0.95 < plan["weights_bytes"] < 7e6 * 1.5
-    assert 0 < plan["peak_live_bytes"] <= 4 * 2 * 96 * (112**2 + 56**2) * 1.5
+    assert 0 < plan["peak_live_bytes"] <= 2 * 96 * (112**2 + 56**2) * 1.5
 
 
 def print_device_bytes_over_sessions():

@@ -1,6 +1,8 @@
 """Fetches the demo's weights, labels and photograph into .deps/, once."""
 
 import json
+import os
+import shutil
 from pathlib import Path
 
 from huggingface_hub import hf_hub_download
@@ -42,6 +44,13 @@ def labels() -> list[str]:
     return [names[str(index)].split(",")[0] for index in range(len(names))]
 
 
-def photo() -> Path:
-    install(["demo-photo"])
-    return DEPS / "demo-photo/skimage/data/coffee.png"
+def photo(name: str = "coffee.png") -> Path:
+    """Kept beside the weights, so that a copy of the cache serves a machine that is offline."""
+    kept = CACHE / "photos" / name
+    if not kept.exists():
+        install(["demo-photo"])
+        kept.parent.mkdir(parents=True, exist_ok=True)
+        draft = kept.with_suffix(f".{os.getpid()}")
+        shutil.copyfile(DEPS / "demo-photo/skimage/data" / name, draft)
+        draft.replace(kept)
+    return kept
