@@ -41,7 +41,7 @@ struct OnnxNode {
   }
 
   template <class T>
-  T attribute(const std::string& key, T otherwise) const {
+  T attribute(const std::string& key, const T& otherwise) const {
     const auto found = attributes.find(key);
     return found == attributes.end() ? otherwise : std::get<T>(found->second);
   }

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "ops/elementwise.h"
+#include "ops/op_def.h"
 
 namespace vulkite {
 namespace {

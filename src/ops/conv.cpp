@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "kernels/inverted_residual.h"
+#include "ops/op_def.h"
 
 namespace vulkite {
 namespace {

@@ -4,6 +4,7 @@
 
 #include "ops/conv.h"
 #include "ops/elementwise.h"
+#include "ops/op_def.h"
 #include "ops/transpose.h"
 #include "ops/view.h"
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <string_view>
 #include <unordered_map>
 
 #include "base/error.h"
@@ -64,16 +63,6 @@ class Importer {
   const OnnxNode* node_ = nullptr;
   std::unordered_map<std::string, Value*> values_;
   std::unordered_map<std::string, Value*> unread_inputs_;
-};
-
-// How one ONNX operator is translated.
-struct OpDef {
-  std::string_view name;
-  int first_version = 1;  // the forms that have been checked against the specification
-  int last_version = 25;
-  Value& (*import)(Importer&) = nullptr;  // returns the node's first output
-  // Other operators take only integers that come from shapes: a plan is made for each value.
-  bool takes_any_integers = false;
 };
 
 }  // namespace vulkite

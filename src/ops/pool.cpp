@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "ops/importer.h"
+#include "ops/op_def.h"
 #include "ops/primitive.h"
 #include "ops/sliding.h"
 

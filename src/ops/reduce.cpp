@@ -3,7 +3,7 @@
 #include <array>
 #include <set>
 
-#include "ops/importer.h"
+#include "ops/op_def.h"
 
 namespace vulkite {
 namespace {

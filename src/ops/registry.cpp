@@ -2,22 +2,9 @@
 
 #include <unordered_set>
 
-#include "ops/importer.h"
+#include "ops/op_def.h"
 
 namespace vulkite {
-
-// Each file of operators gives its entries.
-std::span<const OpDef> activation_ops();
-std::span<const OpDef> arithmetic_ops();
-std::span<const OpDef> conv_ops();
-std::span<const OpDef> gemm_ops();
-std::span<const OpDef> pad_ops();
-std::span<const OpDef> pool_ops();
-std::span<const OpDef> reduce_ops();
-std::span<const OpDef> reshape_ops();
-std::span<const OpDef> shape_ops();
-std::span<const OpDef> softmax_ops();
-std::span<const OpDef> transpose_ops();
 
 namespace {
 

@@ -1,6 +1,6 @@
 #include <array>
 
-#include "ops/importer.h"
+#include "ops/op_def.h"
 #include "ops/reduce.h"
 
 namespace vulkite {

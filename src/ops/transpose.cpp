@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "kernels/elementwise.h"
-#include "ops/importer.h"
+#include "ops/op_def.h"
 
 namespace vulkite {
 namespace {

@@ -16,12 +16,9 @@ constexpr size_t kMaxPlans = 64;
 Abilities usable_abilities(const Device& device, const EngineOptions& options) {
   Abilities abilities = device.abilities();
   if (!options.cooperative_matrix) abilities.matrix.reset();
-  if (!options.profile_file.empty()) {
-    if (!abilities.timestamps) {
-      fail(ErrorCode::kUnsupported, "profile_file needs timestamps, which {} lacks",
-           device.adapter().name);
-    }
-    Profile::check_file(options.profile_file);
+  if (!options.profile_file.empty() && !abilities.timestamps) {
+    fail(ErrorCode::kUnsupported, "profile_file needs timestamps, which {} lacks",
+         device.adapter().name);
   }
   return abilities;
 }

@@ -4,8 +4,6 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
-#include "base/error.h"
-
 namespace vulkite {
 
 // NOLINTNEXTLINE(misc-use-internal-linkage): the library finds it beside the type
@@ -26,12 +24,6 @@ double median_of(const std::vector<std::vector<double>>& runs, size_t dispatch) 
 }
 
 }  // namespace
-
-void Profile::check_file(const std::filesystem::path& path) {
-  if (!std::ofstream(path, std::ios::app)) {
-    fail(ErrorCode::kInvalidArgument, "profile_file '{}' cannot be written", path.string());
-  }
-}
 
 void Profile::add_run(const std::vector<double>& microseconds) {
   recent_runs.resize(std::min(runs + 1, kRunsKept));

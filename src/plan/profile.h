@@ -10,9 +10,6 @@ namespace vulkite {
 
 // What one plan is and how long each of its dispatches took.
 struct Profile {
-  // Throws if the file cannot be appended to.
-  static void check_file(const std::filesystem::path& path);
-
   // `microseconds` is in the order of `dispatches`.
   void add_run(const std::vector<double>& microseconds);
 
