@@ -99,7 +99,8 @@ class Sizing {
     const double weights = variant_.projects ? variant_.projection.weight_registers(fragment_) : 0;
     if (!variant_.prefetch) return 28 + sums + std::max(filtering, expanding + weights);
     return 28 + sums + weights +
-           (turns_ > 1 ? filtering + expanding : std::max(filtering, expanding + filter_weights / 2));
+           (turns_ > 1 ? filtering + expanding
+                       : std::max(filtering, expanding + filter_weights / 2));
   }
 
   void count_loading(Workload& work) const {
@@ -145,13 +146,14 @@ class Sizing {
         static_cast<double>(turns_) * (static_cast<double>(rounds) * per_strip + taps * per_load);
     work.near_bytes += quad_bytes() * (quads * static_cast<double>(strips) * (loads + pixels) +
                                        static_cast<double>(turns_ * threads_) * taps / 2);
-    work.far_bytes +=
-        quad_bytes() * quads * (taps + (variant_.projects ? 0 : static_cast<double>(variant_.tile.area())));
+    work.far_bytes += quad_bytes() * quads *
+                      (taps + (variant_.projects ? 0 : static_cast<double>(variant_.tile.area())));
   }
 
   // Keeps `option` in `chosen` if the stage, as `count` describes it, is the cheapest so far.
   template <class Option, class Count>
-  void keep_cheapest(double& least, Option& chosen, const Option& option, const Count& count) const {
+  void keep_cheapest(double& least, Option& chosen, const Option& option,
+                     const Count& count) const {
     Workload work{.threads = static_cast<double>(threads_)};
     count(work);
     const double cost = work.instructions * work.threads + work.near_bytes / 2;
@@ -179,7 +181,8 @@ class Sizing {
       for (int64_t width = 1; height * width <= kMaxStripPixels; ++width) {
         if (variant_.tile.y % height != 0 || variant_.tile.x % width != 0) continue;
         const Size2 strip{height, width};
-        keep_cheapest(least, variant_.strip, strip, [&](Workload& work) { count_filter(work, strip); });
+        keep_cheapest(least, variant_.strip, strip,
+                      [&](Workload& work) { count_filter(work, strip); });
       }
     }
   }
@@ -194,8 +197,9 @@ class Sizing {
       for (int64_t ways_m = 1; ways_m <= variant_.teams / ways_k; ++ways_m) {
         if (variant_.teams / ways_k % ways_m != 0) continue;
         const int64_t ways_n = variant_.teams / ways_k / ways_m;
-        const ProductTile tile{ways_m, ways_n, ways_k, ceil_div(m_frags, ways_m),
-                               ceil_div(n_frags, ways_n), k_frags / ways_k};
+        const ProductTile tile{
+            ways_m,          ways_n, ways_k, ceil_div(m_frags, ways_m), ceil_div(n_frags, ways_n),
+            k_frags / ways_k};
         if (std::max(tile.sum_registers(fragment_), tile.weight_registers(fragment_)) >
                 kMaxStageRegisters ||
             tile.drain_quads(fragment_) * fragment_.quad_bytes() > abilities.max_shared_bytes) {
@@ -242,10 +246,10 @@ double BlockVariant::count_workgroups(const BlockJob& job, const WindowExtent& e
                              (projects ? 1 : ceil_div(job.filter.shape.output_channels, chunk)));
 }
 
-std::string BlockVariant::describe() const {
-  return fmt::format("tile {}x{}, strip {}x{}, chunk {}, teams {}/{}{}, {}", tile.y, tile.x, strip.y,
-                     strip.x, chunk, teams, expand_ways_n, prefetch ? ", prefetch" : "",
-                     projects ? projection.describe() : "no projection");
+std::string BlockVariant::describe(const Fragment& fragment) const {
+  return fmt::format("tile {}x{}, strip {}x{}, chunk {}, teams {}/{}{}, {}", tile.y, tile.x,
+                     strip.y, strip.x, chunk, teams, expand_ways_n, prefetch ? ", prefetch" : "",
+                     projects ? projection.describe(fragment) : "no projection");
 }
 
 std::vector<Candidate<BlockVariant>> block_candidates(const Abilities& abilities,

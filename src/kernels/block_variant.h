@@ -19,7 +19,7 @@ struct BlockVariant {
   int64_t scratch_quads = 0;
 
   double count_workgroups(const BlockJob& job, const WindowExtent& extent) const;
-  std::string describe() const;
+  std::string describe(const Fragment& fragment) const;
 };
 
 // Empty if no tile fits the device. `projects` needs a job with a projection.

@@ -9,7 +9,7 @@ vec4 stable_tanh(vec4 x) {
   return mix(far, near_zero, lessThan(abs(x), vec4(0.1)));
 }
 
-// Selections, because clamp() may drop a NaN.
+// Selections, because clamp() may drop a NaN. See vulkan/spirv.h.
 vec4 at_least(vec4 x, float low) { return mix(x, vec4(low), lessThan(x, vec4(low))); }
 vec4 at_most(vec4 x, float high) { return mix(x, vec4(high), greaterThan(x, vec4(high))); }
 
@@ -51,3 +51,9 @@ vec4 apply_step(uint code, float a, float b, vec4 x, inout vec4 saved, vec4 firs
     STEP(name##0) STEP(name##1) STEP(name##2) STEP(name##3) STEP(name##4) STEP(name##5) \
     return x;                                                                         \
   }
+
+// Whether a chain is a single clamp, and then its bounds.
+bool only_clamps(uint first, uint second) { return (first == 7 || first == 8) && second == 0; }
+vec2 clamp_bounds(uint code, float a, float b) { return vec2(a, code == 8 ? b : -MINUS_INFINITY); }
+#define ONLY_CLAMPS(name) only_clamps(name##0_code, name##1_code)
+#define CLAMP_BOUNDS(name) clamp_bounds(name##0_code, name##0_a, name##0_b)

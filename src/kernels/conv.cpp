@@ -64,8 +64,9 @@ void add_averaged_conv(Program& program, const ConvJob& job, const Tensor& input
   constexpr double kReductionMicroseconds = 4;
   if (job.shape.is_product()) {
     const auto fused = conv_matrix_candidates(program.abilities(), job, true);
-    if (!fused.empty() && pick(fused, 0).microseconds <
-                              1.25 * estimate_conv_microseconds(program, job) + kReductionMicroseconds) {
+    if (!fused.empty() &&
+        pick(fused, 0).microseconds <
+            1.25 * estimate_conv_microseconds(program, job) + kReductionMicroseconds) {
       add_conv_matrix(program, job, pick(fused, program.variant_rank()), true, input, output);
       return;
     }

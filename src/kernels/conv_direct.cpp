@@ -15,10 +15,10 @@ constexpr Shader kShader{.name = "conv_direct", .spirv = kSpirv};
 constexpr int64_t kThreads = 128;  // the least that Vulkan allows
 
 double count_workgroups(const ConvShape& shape, const WindowExtent& extent, int64_t strip) {
-  return static_cast<double>(ceil_div(extent.images * extent.output.y *
-                                          ceil_div(extent.output.x, strip) *
-                                          pixel_quads(shape.output_channels),
-                                      kThreads));
+  return static_cast<double>(
+      ceil_div(extent.images * extent.output.y * ceil_div(extent.output.x, strip) *
+                   pixel_quads(shape.output_channels),
+               kThreads));
 }
 
 Workload count_work(const ConvJob& job, int64_t strip) {
@@ -28,8 +28,8 @@ Workload count_work(const ConvJob& job, int64_t strip) {
   const auto loads = static_cast<double>(shape.kernel.y * shape.group_inputs() *
                                          ((strip - 1) * shape.stride.x + shape.kernel.x));
   const auto pixels = static_cast<double>(strip);
-  const double instructions =
-      60 + loads * 12 + taps * (5 + 4 * pixels) + pixels * (35 + 4 * count_instructions(job.epilogue));
+  const double instructions = 60 + loads * 12 + taps * (5 + 4 * pixels) +
+                              pixels * (35 + 4 * count_instructions(job.epilogue));
   return {.workgroups = count_workgroups(shape, job.nominal, strip),
           .bytes = job.input_bytes() + job.output_bytes(),
           .threads = kThreads,

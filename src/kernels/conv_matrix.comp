@@ -19,7 +19,7 @@ layout(push_constant) uniform Parameters {
 #include "patch.glsl"
 #include "product.glsl"
 
-layout(constant_id = 43) const bool kAveraged = false;
+layout(constant_id = 44) const bool kAveraged = false;
 const uint kGroups = kOutputChannels / kGroupOutputChannels;
 const uint kGroupQuads = kOutputQuads / kGroups;
 const uint kGroupFrags = CEIL_DIV(kGroupOutputChannels, 16u) * 16u / kFragN;
@@ -91,9 +91,10 @@ void main() {
   first_pixel = row_tile * (kAveraged ? image_pixels : kTileRows);
   row_count = kAveraged ? image_pixels : images * image_pixels - first_pixel;
 
+  const uint group_start = group * kGroupFrags * kPatchFrags * kWeightFragmentQuads;
   const WeightMatrix matrix = WeightMatrix(
-      first_weight_quad(0, kOutputChannels) + group * kGroupFrags * kPatchFrags * kWeightFragmentQuads,
-      kGroupFrags, kPatchFrags, column_tile * kWaysN * kFragsN);
+      first_weight_quad(0, kOutputChannels) + group_start, kGroupFrags, kPatchFrags,
+      column_tile * kWaysN * kFragsN);
   Patch patches[kLoads];
   Octet fetched[kLoads];
   [[unroll]] for (uint load = 0; load < kLoads; ++load) {

@@ -83,7 +83,8 @@ std::vector<std::pair<int64_t, int64_t>> splits(int64_t needed) {
 std::set<int64_t> step_sizes(const Fragment& fragment, int64_t k_frags) {
   std::set<int64_t> sizes;
   for (int64_t most = 1; most <= kMaxStepFrags; most *= 2) {
-    sizes.insert(round_up(ceil_div(k_frags, ceil_div(k_frags, most)), ceil_div(int64_t{8}, fragment.k)));
+    sizes.insert(
+        round_up(ceil_div(k_frags, ceil_div(k_frags, most)), ceil_div(int64_t{8}, fragment.k)));
   }
   return sizes;
 }
@@ -97,7 +98,8 @@ std::vector<Candidate<ProductTile>> conv_matrix_candidates(const Abilities& abil
   const int64_t k_frags = ceil_div(job.shape.patch_elements(), fragment.k);
   std::vector<Candidate<ProductTile>> candidates;
   const auto consider = [&](const ProductTile& tile) {
-    if (tile.teams() > kMaxTeams || tile.teams() * fragment.lanes > abilities.max_workgroup_threads ||
+    if (tile.teams() > kMaxTeams ||
+        tile.teams() * fragment.lanes > abilities.max_workgroup_threads ||
         scratch_quads(fragment, tile) * fragment.quad_bytes() > abilities.max_shared_bytes ||
         loads_per_thread(fragment, tile) > kMaxLoadsPerThread) {
       return;
@@ -130,13 +132,13 @@ void add_conv_matrix(Program& program, const ConvJob& job, const Candidate<Produ
   Dispatch dispatch =
       conv_dispatch(fragment.shader(kShaders), tile.teams() * fragment.lanes, job, input, output);
   set_product(dispatch, job, fragment, tile, scratch_quads(fragment, tile));
-  dispatch.set_constants(43, {averaged});
+  dispatch.set_constants(44, {averaged});
   dispatch.add_divisor(job.extent.output.x);
   dispatch.add_divisor(job.extent.output.y);
   dispatch.workload = chosen.workload;
   dispatch.workload.workgroups = count_workgroups(job.shape, job.extent, fragment, tile, averaged);
   dispatch.workload.flops = job.flops();
-  dispatch.variant = tile.describe() + (averaged ? ", averaged" : "");
+  dispatch.variant = tile.describe(fragment) + (averaged ? ", averaged" : "");
   program.add(std::move(dispatch));
 }
 

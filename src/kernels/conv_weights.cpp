@@ -38,23 +38,21 @@ Places direct_places(const ConvShape& shape) {
       [&](int64_t channel, int64_t tap) { return (tap * shape.group_inputs() + channel) * line; });
 }
 
-// [group][N fragment][K fragment][fragment]. Matrix units take a fragment with K innermost.
+// [group][N fragment][K fragment][fragment].
 Places product_places(const ConvShape& shape, const Fragment& fragment) {
   const int64_t depth = round_up(shape.patch_elements(), fragment.k);
   const int64_t group_elements = round_up(shape.group_outputs(), 16) * depth;
-  const int64_t n_stride = fragment.on_matrix_units ? fragment.k : 1;
-  const int64_t k_stride = fragment.on_matrix_units ? 1 : fragment.n;
   return tabulate(
       shape, shape.groups * group_elements,
       [&](int64_t output) {
         const int64_t n = output % shape.group_outputs();
         return output / shape.group_outputs() * group_elements +
-               n / fragment.n * fragment.n * depth + n % fragment.n * n_stride;
+               n / fragment.n * fragment.n * depth + fragment.n_place(n % fragment.n);
       },
       [&](int64_t channel, int64_t tap) {
         const int64_t k = shape.planar_input ? channel * shape.kernel.area() + tap
                                              : tap * round_up(shape.group_inputs(), 8) + channel;
-        return k / fragment.k * fragment.k * fragment.n + k % fragment.k * k_stride;
+        return k / fragment.k * fragment.k * fragment.n + fragment.k_place(k % fragment.k);
       });
 }
 

@@ -8,7 +8,7 @@
 CHAIN(apply_chain, 3)
 layout(constant_id = 21) const uint kRank = 1;
 layout(constant_id = 22) const uint kTensors = 1;
-layout(constant_id = 23) const uint kWholeQuads = 0;  // bit t: tensor t can be read a quad at a time
+layout(constant_id = 23) const uint kWholeQuads = 0;  // bit t: tensor t can be read by quads
 layout(constant_id = 24) const bool kRagged = false;  // quads straddle the innermost axis
 layout(constant_id = 25) const bool kFirstIsHalf = false;
 layout(constant_id = 26) const bool kSecondIsHalf = false;
@@ -49,9 +49,9 @@ vec4 compute(uint quad) {
   if (by_quads(1)) y = first_quad(start.y / 4);
   if (by_quads(2)) z = second_quad(start.z / 4);
   [[unroll]] for (uint lane = 0; lane < 4; ++lane) {
+    const uvec3 steps = uvec3(strides[0][0], strides[0][1], strides[0][2]);
     const uvec3 place = kRagged ? locate(min(quad * 4 + lane, elements - 1)).xyz
-                                : start.xyz + min(lane, inner_size - 1 - start.w) *
-                                                  uvec3(strides[0][0], strides[0][1], strides[0][2]);
+                                : start.xyz + min(lane, inner_size - 1 - start.w) * steps;
     if (by_elements(0)) x[lane] = source_element(place.x);
     if (by_elements(1)) y[lane] = first_element(place.y);
     if (by_elements(2)) z[lane] = second_element(place.z);

@@ -45,9 +45,9 @@ std::vector<Axis> merge_axes(std::span<const StridedTensor> inputs, const Tensor
 }
 
 bool has_whole_quads(std::span<const Axis> axes, size_t input) {
-  return axes[0].strides[input] == 1 &&
-         std::ranges::all_of(axes.subspan(1),
-                             [&](const Axis& axis) { return axis.strides[input] % 4 == 0; });
+  return axes[0].strides[input] == 1 && std::ranges::all_of(axes.subspan(1), [&](const Axis& axis) {
+           return axis.strides[input] % 4 == 0;
+         });
 }
 
 }  // namespace

@@ -10,6 +10,7 @@ layout(constant_id = 33) const uint kFragM = 16;
 layout(constant_id = 34) const uint kFragN = 16;
 layout(constant_id = 35) const uint kFragK = 4;
 layout(constant_id = 36) const uint kScratchQuads = 1;
+layout(constant_id = 37) const bool kLaneOrder = false;  // see lane_order.h
 const uint kTeams = kThreads / kLanes;
 const uint kWeightFragmentQuads = kFragN * kFragK / 4u;
 
@@ -65,9 +66,18 @@ Activations load_activations(uint place, uint stride) {
   return fragment;
 }
 
+layout(binding = 2) restrict readonly buffer WeightOctets { uvec4 weights_octets[]; };
+
 Weights load_weights(uint place) {
   Weights fragment;
-  coopMatLoad(fragment, weights_halves, place, kFragK / 4, kColumnMajor);
+  if (!kLaneOrder) {
+    coopMatLoad(fragment, weights_halves, place, kFragK / 4, kColumnMajor);
+    return fragment;
+  }
+  const uvec4 words = weights_octets[place / 2 + gl_SubgroupInvocationID];
+  [[unroll]] for (int element = 0; element < fragment.length(); ++element) {
+    fragment[element] = unpackFloat2x16(words[element / 2 % 4])[element % 2];
+  }
   return fragment;
 }
 
@@ -89,13 +99,44 @@ void store_sums(Sums sums, uint place, uint stride) {
   coopMatStore(sums, scratch, place, stride, kRowMajor);
 }
 
-void store_scaled(Sums sums, RowScales scales, uint place, uint stride) {
-  coopMatStore(Results(sums) * scales, scratch, place, stride, kRowMajor);
+// Rounding keeps order, so a chain that only clamps may follow it, and take two halves at a time.
+f16vec2 clamp_halves(f16vec2 x, vec2 bounds) {
+  const f16vec2 low = f16vec2(bounds.xx), high = f16vec2(bounds.yy);
+  x = mix(x, low, lessThan(x, low));
+  return mix(x, high, greaterThan(x, high));
 }
 
-#define APPLY_TO_SUMS(chain, sums)                                         \
-  [[unroll]] for (int element = 0; element < sums.length(); ++element) {   \
-    sums[element] = chain(vec4(sums[element]), vec4(0), vec4(0)).x;        \
+Quad clamp_quad(vec4 x, vec2 bounds) {
+  return Quad(packFloat2x16(clamp_halves(f16vec2(x.xy), bounds)),
+              packFloat2x16(clamp_halves(f16vec2(x.zw), bounds)));
+}
+
+Results clamp_sums(Sums sums, vec2 bounds) {
+  Results results = Results(sums);
+  [[unroll]] for (int element = 0; element < results.length(); element += 2) {
+    const f16vec2 pair = clamp_halves(f16vec2(results[element], results[element + 1]), bounds);
+    results[element] = pair.x;
+    results[element + 1] = pair.y;
+  }
+  return results;
+}
+
+void store_scaled(Results results, RowScales scales, uint place, uint stride) {
+  coopMatStore(results * scales, scratch, place, stride, kRowMajor);
+}
+
+#define FINISH_QUAD(chain, sums)                              \
+  (ONLY_CLAMPS(chain) ? clamp_quad(sums, CLAMP_BOUNDS(chain)) \
+                      : pack_quad(chain(sums, vec4(0), vec4(0))))
+
+#define STORE_SCALED(chain, sums, scales, place, stride)                        \
+  if (ONLY_CLAMPS(chain)) {                                                     \
+    store_scaled(clamp_sums(sums, CLAMP_BOUNDS(chain)), scales, place, stride); \
+  } else {                                                                      \
+    [[unroll]] for (int element = 0; element < sums.length(); ++element) {      \
+      sums[element] = chain(vec4(sums[element]), vec4(0), vec4(0)).x;           \
+    }                                                                           \
+    store_scaled(Results(sums), scales, place, stride);                         \
   }
 
 #else
@@ -122,7 +163,8 @@ Sums load_bias(uint place) {
 
 RowScales load_row_scales(uint place) {
   place += LANE_ROW / 4;
-  return vec2(unpack_quad(scratch[place])[LANE_ROW % 4], unpack_quad(scratch[place + 2])[LANE_ROW % 4]);
+  return vec2(unpack_quad(scratch[place])[LANE_ROW % 4],
+              unpack_quad(scratch[place + 2])[LANE_ROW % 4]);
 }
 
 Sums multiply_add(Activations a, Weights b, Sums c) {
@@ -146,7 +188,10 @@ void store_scaled(Sums sums, RowScales scales, uint place, uint stride) {
   scratch[place + 8 * stride] = pack_quad(sums[1] * scales.y);
 }
 
-#define APPLY_TO_SUMS(chain, sums) \
-  sums = Sums(chain(sums[0], vec4(0), vec4(0)), chain(sums[1], vec4(0), vec4(0)));
+#define FINISH_QUAD(chain, sums) pack_quad(chain(sums, vec4(0), vec4(0)))
+
+#define STORE_SCALED(chain, sums, scales, place, stride)                                  \
+  store_scaled(Sums(chain(sums[0], vec4(0), vec4(0)), chain(sums[1], vec4(0), vec4(0))), \
+               scales, place, stride);
 
 #endif

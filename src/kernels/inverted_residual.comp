@@ -23,23 +23,23 @@ layout(push_constant) uniform Parameters {
 #include "patch.glsl"
 #include "product.glsl"
 
-CHAIN(after_expand, 43)
-CHAIN(after_filter, 61)
-layout(constant_id = 79) const uint kHiddenChannels = 16;
-layout(constant_id = 80) const uint kFilterHeight = 3;
-layout(constant_id = 81) const uint kFilterWidth = 3;
-layout(constant_id = 82) const uint kFilterStride = 1;
-layout(constant_id = 83) const uint kFilterStart = 0;   // of the packed weights, in 16 bytes
-layout(constant_id = 84) const uint kProjectStart = 0;
-layout(constant_id = 85) const bool kProjects = true;
-layout(constant_id = 86) const uint kTileHeight = 4;
-layout(constant_id = 87) const uint kTileWidth = 4;
-layout(constant_id = 88) const uint kStripHeight = 1;   // the outputs that a thread filters at once
-layout(constant_id = 89) const uint kStripWidth = 1;
-layout(constant_id = 90) const uint kChunk = 16;
-layout(constant_id = 91) const uint kExpandWaysN = 1;
+CHAIN(after_expand, 44)
+CHAIN(after_filter, 62)
+layout(constant_id = 80) const uint kHiddenChannels = 16;
+layout(constant_id = 81) const uint kFilterHeight = 3;
+layout(constant_id = 82) const uint kFilterWidth = 3;
+layout(constant_id = 83) const uint kFilterStride = 1;
+layout(constant_id = 84) const uint kFilterStart = 0;   // of the packed weights, in 16 bytes
+layout(constant_id = 85) const uint kProjectStart = 0;
+layout(constant_id = 86) const bool kProjects = true;
+layout(constant_id = 87) const uint kTileHeight = 4;
+layout(constant_id = 88) const uint kTileWidth = 4;
+layout(constant_id = 89) const uint kStripHeight = 1;   // the outputs that a thread filters at once
+layout(constant_id = 90) const uint kStripWidth = 1;
+layout(constant_id = 91) const uint kChunk = 16;
+layout(constant_id = 92) const uint kExpandWaysN = 1;
 // Loads weights a stage early. It costs registers, so it pays when workgroups are few.
-layout(constant_id = 92) const bool kPrefetch = false;
+layout(constant_id = 93) const bool kPrefetch = false;
 
 const uint kHiddenQuads = BIAS_QUADS(kHiddenChannels);
 const uint kChunkQuads = kChunk / 4u;
@@ -71,7 +71,8 @@ Quad filter_weights[kFilterTaps];
 vec4 filter_bias;
 
 bool find_hidden_pixel(uint row, out uvec2 position) {
-  position = tile_origin * kFilterStride - filter_padding + uvec2(row % kHaloWidth, row / kHaloWidth);
+  position =
+      tile_origin * kFilterStride - filter_padding + uvec2(row % kHaloWidth, row / kHaloWidth);
   return inside(position, hidden_size) && row < kHaloHeight * kHaloWidth;
 }
 
@@ -117,7 +118,9 @@ void fetch_expand_weights(uint chunk) {
       chunk * kChunk / kFragN + TEAM % kExpandWaysN * kExpandFragsN);
   [[unroll]] for (uint n = 0; n < kExpandFragsN; ++n) {
     expand_bias[n] = load_bias(min(matrix.first_n_frag + n, matrix.n_frags - 1) * kFragN / 4);
-    [[unroll]] for (uint k = 0; k < kPatchFrags; ++k) expand_weights[k][n] = load_weights(matrix, n, k);
+    [[unroll]] for (uint k = 0; k < kPatchFrags; ++k) {
+      expand_weights[k][n] = load_weights(matrix, n, k);
+    }
   }
 }
 
@@ -127,33 +130,36 @@ void expand() {
     if (first + kExpandWaysM > kHaloFrags && row >= kHaloRows) break;
     Sums sums[kExpandFragsN];
     [[unroll]] for (uint k = 0; k < kPatchFrags; ++k) {
-      const Activations a = load_activations(kPatches + row * kPatchStride + k * kFragK / 4, kPatchStride);
+      const Activations a =
+          load_activations(kPatches + row * kPatchStride + k * kFragK / 4, kPatchStride);
       [[unroll]] for (uint n = 0; n < kExpandFragsN; ++n) {
         sums[n] = multiply_add(a, expand_weights[k][n], k == 0 ? expand_bias[n] : sums[n]);
       }
     }
     const RowScales in_image = load_row_scales(kInImage + row / 4);
     [[unroll]] for (uint n = 0; n < kExpandFragsN; ++n) {
-      APPLY_TO_SUMS(after_expand, sums[n])
       const uint quad = (TEAM % kExpandWaysN * kExpandFragsN + n) * kFragN / 4;
-      store_scaled(sums[n], in_image, kHidden + row * kChunkStride + quad, kChunkStride);
+      const uint place = kHidden + row * kChunkStride + quad;
+      STORE_SCALED(after_expand, sums[n], in_image, place, kChunkStride)
     }
   }
 }
 
 void fetch_filter_weights(uint chunk) {
   const uint quad = min(chunk * kChunkQuads + THREAD % kChunkQuads, kHiddenQuads - 1);
+  const uint first_tap = first_weight_quad(kFilterStart, kHiddenChannels) + quad;
   filter_bias = weights_floats[kFilterStart + quad];
   [[unroll]] for (uint tap = 0; tap < kFilterTaps; ++tap) {
-    filter_weights[tap] =
-        weights_packed[first_weight_quad(kFilterStart, kHiddenChannels) + tap * kHiddenQuads + quad];
+    filter_weights[tap] = weights_packed[first_tap + tap * kHiddenQuads];
   }
 }
 
 // Each hidden pixel is read once, and added to every output of the strip that it reaches.
 void filter_strip(uint chunk, uvec2 corner) {
   const uint quad = THREAD % kChunkQuads;
-  const uint start = kHidden + (corner.y * kHaloWidth + corner.x) * kFilterStride * kChunkStride + quad;
+  const uint output_quad = chunk * kChunkQuads + quad;
+  const uint start =
+      kHidden + (corner.y * kHaloWidth + corner.x) * kFilterStride * kChunkStride + quad;
   vec4 sums[kStripHeight * kStripWidth];
   [[unroll]] for (uint out_pixel = 0; out_pixel < kStripHeight * kStripWidth; ++out_pixel) {
     sums[out_pixel] = filter_bias;
@@ -162,7 +168,8 @@ void filter_strip(uint chunk, uvec2 corner) {
     [[unroll]] for (uint x = 0; x < (kStripWidth - 1) * kFilterStride + kFilterWidth; ++x) {
       const vec4 value = unpack_quad(scratch[start + (y * kHaloWidth + x) * kChunkStride]);
       [[unroll]] for (uint out_pixel = 0; out_pixel < kStripHeight * kStripWidth; ++out_pixel) {
-        const uvec2 tap = uvec2(x, y) - uvec2(out_pixel % kStripWidth, out_pixel / kStripWidth) * kFilterStride;
+        const uvec2 tap =
+            uvec2(x, y) - uvec2(out_pixel % kStripWidth, out_pixel / kStripWidth) * kFilterStride;
         if (tap.x < kFilterWidth && tap.y < kFilterHeight) {
           sums[out_pixel] += value * unpack_quad(filter_weights[tap.y * kFilterWidth + tap.x]);
         }
@@ -171,11 +178,12 @@ void filter_strip(uint chunk, uvec2 corner) {
   }
   [[unroll]] for (uint out_pixel = 0; out_pixel < kStripHeight * kStripWidth; ++out_pixel) {
     const uvec2 position = corner + uvec2(out_pixel % kStripWidth, out_pixel / kStripWidth);
-    const vec4 result = after_filter(sums[out_pixel], vec4(0), vec4(0));
+    const Quad result = FINISH_QUAD(after_filter, sums[out_pixel]);
     if (kProjects) {
-      scratch[kFiltered + (position.y * kTileWidth + position.x) * kChunkStride + quad] = pack_quad(result);
-    } else if (inside(tile_origin + position, output_size) && chunk * kChunkQuads + quad < kOutputQuads) {
-      store_pixel(pixel_index(image, tile_origin + position, output_size), chunk * kChunkQuads + quad, result);
+      scratch[kFiltered + (position.y * kTileWidth + position.x) * kChunkStride + quad] = result;
+    } else if (inside(tile_origin + position, output_size) && output_quad < kOutputQuads) {
+      store_pixel(pixel_index(image, tile_origin + position, output_size), output_quad,
+                  unpack_quad(result));
     }
   }
 }
@@ -199,7 +207,9 @@ bool place_result(uint row, uint quad, out uint pixel, out uint output_quad) {
   return row < kTileHeight * kTileWidth && inside(position, output_size) && quad < kOutputQuads;
 }
 
-void take_result(uint pixel, uint output_quad, vec4 result) { store_pixel(pixel, output_quad, result); }
+void take_result(uint pixel, uint output_quad, vec4 result) {
+  store_pixel(pixel, output_quad, result);
+}
 
 void main() {
   const uint turns = kProjects ? kChunks : 1;

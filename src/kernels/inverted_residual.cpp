@@ -35,14 +35,14 @@ void add_fused(Program& program, const BlockJob& job, const Candidate<BlockVaria
   whole.weights.size_bytes = start(last) + last.weights.size_bytes;
   whole.epilogue = variant.projects ? last.epilogue : Chain{};
   whole.operand = last.operand;
-  Dispatch dispatch =
-      conv_dispatch(fragment.shader(kShaders), variant.teams * fragment.lanes, whole, input, output);
+  Dispatch dispatch = conv_dispatch(fragment.shader(kShaders), variant.teams * fragment.lanes,
+                                    whole, input, output);
 
   set_product(dispatch, job.expand, fragment, variant.projection, variant.scratch_quads);
-  set_chain(dispatch, 43, job.expand.epilogue);
-  set_chain(dispatch, 61, filter.epilogue);
+  set_chain(dispatch, 44, job.expand.epilogue);
+  set_chain(dispatch, 62, filter.epilogue);
   dispatch.set_constants(
-      79, {filter.shape.output_channels, filter.shape.kernel.y, filter.shape.kernel.x,
+      80, {filter.shape.output_channels, filter.shape.kernel.y, filter.shape.kernel.x,
            filter.shape.stride.x, start(filter) / 16, start(last) / 16, variant.projects,
            variant.tile.y, variant.tile.x, variant.strip.y, variant.strip.x, variant.chunk,
            variant.expand_ways_n, variant.prefetch});
@@ -54,7 +54,7 @@ void add_fused(Program& program, const BlockJob& job, const Candidate<BlockVaria
   dispatch.workload.workgroups = variant.count_workgroups(job, filter.extent);
   dispatch.workload.flops =
       job.expand.flops() + filter.flops() + (variant.projects ? last.flops() : 0);
-  dispatch.variant = variant.describe();
+  dispatch.variant = variant.describe(fragment);
   program.add(std::move(dispatch));
 }
 

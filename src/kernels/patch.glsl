@@ -26,8 +26,10 @@ struct Patch {
 uint load_planar(Patch where, uint element) {
   const uvec2 position = where.origin + tap_offset(element % kTaps);
   const uint channel = element / kTaps;
-  const bool present = all(bvec3(where.exists, channel < kInputChannels, inside(position, input_size)));
-  const uint place = mix(0u, pixel_index(where.start * kInputChannels + channel, position, input_size), present);
+  const bool present =
+      all(bvec3(where.exists, channel < kInputChannels, inside(position, input_size)));
+  const uint place =
+      mix(0u, pixel_index(where.start * kInputChannels + channel, position, input_size), present);
 #ifdef HALF
   return (source_words[place / 2] >> (place % 2 * 16)) & mix(0u, 0xFFFFu, present);
 #else

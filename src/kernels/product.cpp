@@ -26,12 +26,23 @@ Fragment Fragment::choose(const Abilities& abilities, ElementType type) {
           .k = abilities.matrix->k,
           .lanes = abilities.subgroup_size,
           .half = true,
-          .on_matrix_units = true};
+          .on_matrix_units = true,
+          .lane_order = abilities.lane_order};
 }
 
 const Shader& Fragment::shader(const TieredShader& tiers) const {
   if (on_matrix_units) return tiers.matrix;
   return half ? tiers.fp16 : tiers.fp32;
+}
+
+int64_t Fragment::k_place(int64_t index) const {
+  if (lane_order) return lane_order->by_k[index];
+  return on_matrix_units ? index : index * n;
+}
+
+int64_t Fragment::n_place(int64_t index) const {
+  if (lane_order) return lane_order->by_n[index];
+  return on_matrix_units ? index * k : index;
 }
 
 double Fragment::sum_registers() const {
@@ -53,13 +64,14 @@ void Fragment::count_products(Workload& work, int64_t m_frags, int64_t n_frags, 
   const double b_bytes = b_loads * static_cast<double>(n * k) * element;
   const double unpacking = half ? 5 : 1;
   const double instructions = on_matrix_units
-                                  ? a_loads + 6 * b_loads + 2 * products
+                                  ? a_loads + 4 * b_loads + 2 * products
                                   : unpacking * (2 * a_loads + 4 * b_loads) + 32 * products;
   const auto repeats = static_cast<double>(times);
   work.code += instructions;
   work.instructions += repeats * instructions;
   // A load that many lanes share still fills a register in each.
-  work.near_bytes += repeats * teams * (on_matrix_units ? a_bytes + 2 * b_bytes : 2 * a_bytes + 4 * b_bytes);
+  work.near_bytes +=
+      repeats * teams * (on_matrix_units ? a_bytes + b_bytes : 2 * a_bytes + 4 * b_bytes);
   work.far_bytes += repeats * teams * b_bytes / static_cast<double>(m_ways);
   if (on_matrix_units) {
     work.matrix_products += repeats * teams * products * static_cast<double>(m * n * k) / 4096;
@@ -98,9 +110,9 @@ void ProductTile::count_work(Workload& work, const Fragment& fragment, int64_t s
   work.memory_waits += 0.5 * static_cast<double>(frags_m);
 }
 
-std::string ProductTile::describe() const {
-  return fmt::format("ways {}x{}x{}, fragments {}x{}x{}", ways_m, ways_n, ways_k, frags_m, frags_n,
-                     step_frags);
+std::string ProductTile::describe(const Fragment& fragment) const {
+  return fmt::format("ways {}x{}x{}, fragments {}x{}x{}{}", ways_m, ways_n, ways_k, frags_m,
+                     frags_n, step_frags, fragment.lane_order ? " by lane" : "");
 }
 
 double count_patch_instructions(const ConvJob& job) {
@@ -109,12 +121,17 @@ double count_patch_instructions(const ConvJob& job) {
   return kind == PatchKind::kPointwise ? 8 : 20;
 }
 
+void set_fragment(Dispatch& dispatch, const Fragment& fragment, int64_t scratch_quads) {
+  dispatch.set_constants(32, {fragment.lanes, fragment.m, fragment.n, fragment.k, scratch_quads,
+                              fragment.lane_order.has_value()});
+}
+
 void set_product(Dispatch& dispatch, const ConvJob& patches, const Fragment& fragment,
                  const ProductTile& tile, int64_t scratch_quads) {
+  dispatch.set_constants(31, {static_cast<uint32_t>(patch_kind(patches))});
+  set_fragment(dispatch, fragment, scratch_quads);
   dispatch.set_constants(
-      31, {static_cast<uint32_t>(patch_kind(patches)), fragment.lanes, fragment.m, fragment.n,
-           fragment.k, scratch_quads, tile.ways_m, tile.ways_n, tile.ways_k, tile.frags_m,
-           tile.frags_n, tile.step_frags});
+      38, {tile.ways_m, tile.ways_n, tile.ways_k, tile.frags_m, tile.frags_n, tile.step_frags});
 }
 
 }  // namespace vulkite

@@ -1,12 +1,12 @@
 // A workgroup's tile of a matrix product. Its teams form a kWaysM x kWaysN x kWaysK grid. Each
 // keeps kFragsM x kFragsN fragments of sums, and takes kStepFrags fragments of K in every step.
 
-layout(constant_id = 37) const uint kWaysM = 1;
-layout(constant_id = 38) const uint kWaysN = 1;
-layout(constant_id = 39) const uint kWaysK = 1;
-layout(constant_id = 40) const uint kFragsM = 1;
-layout(constant_id = 41) const uint kFragsN = 1;
-layout(constant_id = 42) const uint kStepFrags = 1;
+layout(constant_id = 38) const uint kWaysM = 1;
+layout(constant_id = 39) const uint kWaysN = 1;
+layout(constant_id = 40) const uint kWaysK = 1;
+layout(constant_id = 41) const uint kFragsM = 1;
+layout(constant_id = 42) const uint kFragsN = 1;
+layout(constant_id = 43) const uint kStepFrags = 1;
 const uint kTileRows = kWaysM * kFragsM * kFragM;
 const uint kTileQuads = kWaysN * kFragsN * kFragN / 4u;
 const uint kFragsPerStep = kWaysK * kStepFrags;
@@ -29,8 +29,8 @@ Weights step_weights[kStepFrags][kFragsN];
 // Past an edge the last fragment is read again; what comes of it is never used.
 Weights load_weights(WeightMatrix matrix, uint n_frag, uint k_frag) {
   const uint n = min(matrix.first_n_frag + n_frag, matrix.n_frags - 1);
-  return load_weights(matrix.start +
-                      (n * matrix.k_frags + min(k_frag, matrix.k_frags - 1)) * kWeightFragmentQuads);
+  const uint k = min(k_frag, matrix.k_frags - 1);
+  return load_weights(matrix.start + (n * matrix.k_frags + k) * kWeightFragmentQuads);
 }
 
 void fetch_weights(WeightMatrix matrix, uint step, uint k) {

@@ -21,6 +21,7 @@ struct Fragment {
   int64_t lanes = 32;
   bool half = false;
   bool on_matrix_units = false;
+  std::optional<LaneOrder> lane_order;
 
   static Fragment choose(const Abilities& abilities, ElementType type);
 
@@ -28,6 +29,10 @@ struct Fragment {
   int64_t quad_bytes() const { return half ? 8 : 16; }
   // The quads of scratch that a row of `elements` activations takes.
   int64_t row_stride(int64_t elements) const { return elements / 4 + (half ? 2 : 1); }
+
+  // A packed fragment has the weight (k, n) at the sum of these.
+  int64_t k_place(int64_t index) const;
+  int64_t n_place(int64_t index) const;
 
   // What one thread needs to hold a fragment of each kind.
   double sum_registers() const;
@@ -63,11 +68,14 @@ struct ProductTile {
   void count_work(Workload& work, const Fragment& fragment, int64_t steps,
                   const Chain& epilogue) const;
 
-  std::string describe() const;
+  std::string describe(const Fragment& fragment) const;
 };
 
 // Roughly, for one call of load_patch() and its store.
 double count_patch_instructions(const ConvJob& job);
+
+// Sets the constants of fragment.glsl.
+void set_fragment(Dispatch& dispatch, const Fragment& fragment, int64_t scratch_quads);
 
 // Sets the constants of all three files. `patches` is the convolution that reads the input.
 void set_product(Dispatch& dispatch, const ConvJob& patches, const Fragment& fragment,

@@ -55,7 +55,9 @@ vec4 reduce(uint quad, bool maximum, bool exponentiate, vec4 shift) {
   partials[THREAD] = total;
   [[unroll]] for (uint reach = kThreads / 2; reach >= kColumns; reach /= 2) {
     barrier();
-    if (THREAD < reach) partials[THREAD] = combine(maximum, partials[THREAD], partials[THREAD + reach]);
+    if (THREAD < reach) {
+      partials[THREAD] = combine(maximum, partials[THREAD], partials[THREAD + reach]);
+    }
   }
   barrier();
   return partials[THREAD % kColumns];

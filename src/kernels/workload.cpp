@@ -13,8 +13,8 @@ double estimate_microseconds(const Workload& w, const Abilities& abilities) {
   const double busy = std::hypot(w.instructions * w.threads / 100, w.matrix_products * 2,
                                  std::hypot(w.near_bytes / 110, w.far_bytes / 40));
   const double latency = w.memory_waits * 500 + w.barriers * 80 + w.instructions * 3;
-  const double cycles = std::hypot(per_unit * busy, std::ceil(per_unit / resident) * latency,
-                                   w.bytes / (units * 15));
+  const double cycles =
+      std::hypot(per_unit * busy, std::ceil(per_unit / resident) * latency, w.bytes / (units * 15));
   const double spill = std::max(1.0, w.registers / std::min(255.0, 65536 / w.threads));
   return 2.3 + (cycles * spill * spill + w.code) / 1750;
 }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "kernels/elementwise.h"
+#include "kernels/lane_order.h"
 #include "ops/primitive.h"
 #include "ops/registry.h"
 #include "passes/passes.h"
@@ -21,13 +22,15 @@ class Lowerer {
         tensors_(graph.values().size()) {
     for (const auto& value : graph.values()) {
       if (!value->constant) continue;
-      set(*value, value->fact, {.kind = Storage::Kind::kWeights, .weights = buffers[value->id].get()});
+      set(*value, value->fact,
+          {.kind = Storage::Kind::kWeights, .weights = buffers[value->id].get()});
     }
   }
 
   void set(const Value& value, Fact fact, const Storage& storage) {
     if (is_float(value.type)) {
-      tensors_[value.id] = program_.add_tensor(value.type, value.layout, numbers(fact.shape), storage);
+      tensors_[value.id] =
+          program_.add_tensor(value.type, value.layout, numbers(fact.shape), storage);
     }
     facts_[value.id] = std::move(fact);
   }
@@ -47,8 +50,9 @@ class Lowerer {
       return;
     }
     if (Buffer* weights = buffers_[output.id].get()) {
-      lowering.weights = program_.add_storage(
-          {.kind = Storage::Kind::kWeights, .size_bytes = weights->size_bytes(), .weights = weights});
+      lowering.weights = program_.add_storage({.kind = Storage::Kind::kWeights,
+                                               .size_bytes = weights->size_bytes(),
+                                               .weights = weights});
     }
     tensors_[output.id] = primitive(node).lower(lowering);
     facts_[output.id] = std::move(fact);
@@ -94,8 +98,9 @@ void check_input(const Value& input, const Fact& given) {
 
 }  // namespace
 
-Model::Model(const std::shared_ptr<Device>& device, const Abilities& abilities, const OnnxGraph& onnx)
-    : abilities_(abilities), graph_(import_graph(onnx)) {
+Model::Model(const std::shared_ptr<Device>& device, const Abilities& abilities,
+             const OnnxGraph& onnx)
+    : abilities_(with_lane_order(device, abilities)), graph_(import_graph(onnx)) {
   optimize(graph_);
   buffers_.resize(graph_.values().size());
   const auto upload = [&](const Value& value, std::span<const std::byte> bytes) {
@@ -103,7 +108,7 @@ Model::Model(const std::shared_ptr<Device>& device, const Abilities& abilities, 
     buffers_[value.id]->upload(0, bytes);
   };
   for (const Node& node : graph_.nodes()) {
-    const std::vector<std::byte> packed = primitive(node).pack(abilities);
+    const std::vector<std::byte> packed = primitive(node).pack(abilities_);
     if (!packed.empty()) upload(*node.output, packed);
   }
   for (const auto& value : graph_.values()) {

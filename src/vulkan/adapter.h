@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -15,9 +16,20 @@ struct MatrixShape {
   uint32_t m, n, k;
 };
 
+inline constexpr size_t kMaxMatrixSize = 16;
+
+// Counting through the elements of lane 0, then of lane 1 and so on, the element (k, n) of a
+// product's second operand is number by_k[k] + by_n[n].
+struct LaneOrder {
+  std::array<uint8_t, kMaxMatrixSize> by_k;
+  std::array<uint8_t, kMaxMatrixSize> by_n;
+};
+
 // What kernels may rely on. Each entry is queried, less what VULKITE_MASK hides.
 struct Abilities {
   std::optional<MatrixShape> matrix;
+  bool matrix_lanes = true;  // whether to ask for the next, which takes running a kernel
+  std::optional<LaneOrder> lane_order;
   uint32_t subgroup_size = 0;  // pinned for the matrix kernels; no other kernel uses subgroups
   uint32_t compute_units = 0;  // a guess from the kind where the driver does not say
   uint32_t max_workgroup_threads = 0;
@@ -25,8 +37,9 @@ struct Abilities {
   uint32_t max_workgroups = 0;  // in one dispatch, along x
   uint64_t max_buffer_range_bytes = 0;
   uint64_t max_allocation_bytes = 0;
-  bool update_after_bind = false;  // descriptors can change under a recorded command buffer
-  bool host_visible_memory = false;  // the host can map the device's main heap
+  bool update_after_bind = false;     // descriptors can change under a recorded command buffer
+  bool host_visible_memory = false;   // the host can map the device's main heap
+  bool keeps_special_values = false;  // fp32 NaNs and infinities, when a shader asks
   bool timestamps = false;
 };
 

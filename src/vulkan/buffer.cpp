@@ -97,7 +97,8 @@ void Buffer::download(uint64_t offset_bytes, std::span<std::byte> destination) c
 
 void copy_on_device(BufferPlace source, BufferPlace destination, uint64_t size_bytes) {
   if (size_bytes == 0) return;
-  if (source.buffer == destination.buffer && source.offset_bytes == destination.offset_bytes) return;
+  if (source.buffer == destination.buffer && source.offset_bytes == destination.offset_bytes)
+    return;
   require_inside(*source.buffer, source.offset_bytes, size_bytes);
   require_inside(*destination.buffer, destination.offset_bytes, size_bytes);
   with_staging(source.buffer->device(), [&](Staging& staging) {

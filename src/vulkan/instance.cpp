@@ -41,22 +41,24 @@ void apply_mask(Abilities& abilities) {
     const std::string_view name(part.begin(), part.end());
     if (name == "cooperative_matrix") {
       abilities.matrix.reset();
+    } else if (name == "matrix_lanes") {
+      abilities.matrix_lanes = false;
     } else if (name == "update_after_bind") {
       abilities.update_after_bind = false;
     } else if (name == "host_visible_memory") {
       abilities.host_visible_memory = false;
     } else {
       fail(ErrorCode::kInvalidArgument,
-           "VULKITE_MASK names '{}'; it takes cooperative_matrix, update_after_bind and "
-           "host_visible_memory",
+           "VULKITE_MASK names '{}'; it takes cooperative_matrix, matrix_lanes, "
+           "update_after_bind and host_visible_memory",
            name);
     }
   }
 }
 
 void list_adapters(Instance::Handles& handles, AdapterList& list) {
-  const auto found = enumerate<VkPhysicalDevice>(
-      "vkEnumeratePhysicalDevices", [&](uint32_t* count, auto items) {
+  const auto found =
+      enumerate<VkPhysicalDevice>("vkEnumeratePhysicalDevices", [&](uint32_t* count, auto items) {
         const VkResult result =
             handles.vk.vkEnumeratePhysicalDevices(handles.instance.get(), count, items);
         // The loader's answer when drivers are installed but none finds its hardware.

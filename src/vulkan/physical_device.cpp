@@ -75,18 +75,18 @@ void find_matrix_units(const VulkanFunctions& vk, VkPhysicalDevice handle,
   const auto core = query_features<vk::PhysicalDeviceVulkan12Features>(vk, handle);
   const auto control = query_features<vk::PhysicalDeviceSubgroupSizeControlFeatures>(vk, handle);
   const auto sizes = query_properties<vk::PhysicalDeviceSubgroupSizeControlProperties>(vk, handle);
-  const auto stages =
-      sizes.requiredSubgroupSizeStages &
-      query_properties<vk::PhysicalDeviceCooperativeMatrixPropertiesKHR>(vk, handle)
-          .cooperativeMatrixSupportedStages;
+  const auto floats = query_properties<vk::PhysicalDeviceFloatControlsProperties>(vk, handle);
+  const auto stages = sizes.requiredSubgroupSizeStages &
+                      query_properties<vk::PhysicalDeviceCooperativeMatrixPropertiesKHR>(vk, handle)
+                          .cooperativeMatrixSupportedStages;
   const auto needs = {
       core.shaderFloat16,
       core.vulkanMemoryModel,
       control.subgroupSizeControl,
       control.computeFullSubgroups,
       query_features<vk::PhysicalDeviceCooperativeMatrixFeaturesKHR>(vk, handle).cooperativeMatrix,
-      query_properties<vk::PhysicalDeviceFloatControlsProperties>(vk, handle)
-          .shaderRoundingModeRTEFloat16};
+      floats.shaderRoundingModeRTEFloat16,
+      floats.shaderSignedZeroInfNanPreserveFloat16};
   if (std::ranges::count(needs, VK_FALSE) > 0 || !(stages & vk::ShaderStageFlagBits::eCompute)) {
     return;
   }
@@ -97,15 +97,23 @@ void find_matrix_units(const VulkanFunctions& vk, VkPhysicalDevice handle,
         return vk.vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR(handle, count, items);
       },
       {.sType = VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR});
+  const auto takes_halves = [](const auto& shape, VkComponentTypeKHR sums) {
+    return shape.scope == VK_SCOPE_SUBGROUP_KHR && shape.AType == VK_COMPONENT_TYPE_FLOAT16_KHR &&
+           shape.BType == VK_COMPONENT_TYPE_FLOAT16_KHR && shape.CType == sums &&
+           shape.ResultType == sums;
+  };
+  const auto fits = [](uint32_t size) { return size == 8 || size == kMaxMatrixSize; };
   uint32_t best_volume = 0;
   for (const auto& shape : shapes) {
-    const auto fits = [](uint32_t size) { return size == 8 || size == 16; };
+    // Sums are converted to halves as a matrix, and that type must be listed too.
+    const auto holds_results = [&](const auto& other) {
+      return takes_halves(other, VK_COMPONENT_TYPE_FLOAT16_KHR) && other.MSize == shape.MSize &&
+             other.NSize == shape.NSize;
+    };
     const uint32_t volume = shape.MSize * shape.NSize * shape.KSize;
-    if (shape.scope == VK_SCOPE_SUBGROUP_KHR && shape.AType == VK_COMPONENT_TYPE_FLOAT16_KHR &&
-        shape.BType == VK_COMPONENT_TYPE_FLOAT16_KHR &&
-        shape.CType == VK_COMPONENT_TYPE_FLOAT32_KHR &&
-        shape.ResultType == VK_COMPONENT_TYPE_FLOAT32_KHR && fits(shape.MSize) &&
-        fits(shape.NSize) && fits(shape.KSize) && volume > best_volume) {
+    if (takes_halves(shape, VK_COMPONENT_TYPE_FLOAT32_KHR) && fits(shape.MSize) &&
+        fits(shape.NSize) && fits(shape.KSize) && volume > best_volume &&
+        std::ranges::any_of(shapes, holds_results)) {
       best_volume = volume;
       abilities.matrix = {.m = shape.MSize, .n = shape.NSize, .k = shape.KSize};
     }
@@ -195,6 +203,7 @@ DescribedDevice describe_device(const VulkanFunctions& vk, VkPhysicalDevice hand
           .max_allocation_bytes = v11.maxMemoryAllocationSize,
           .update_after_bind = query_features<vk::PhysicalDeviceVulkan12Features>(vk, handle)
                                    .descriptorBindingStorageBufferUpdateAfterBind == VK_TRUE,
+          .keeps_special_values = v12.shaderSignedZeroInfNanPreserveFloat32 == VK_TRUE,
           .timestamps = physical.timestamp_bits > 0}};
   describe_memory(vk, handle, adapter);
   find_matrix_units(vk, handle, extensions, adapter.abilities);

@@ -9,6 +9,7 @@
 
 #include "vulkan/context.h"
 #include "vulkan/disk_cache.h"
+#include "vulkan/spirv.h"
 
 namespace vulkite {
 namespace {
@@ -16,11 +17,14 @@ namespace {
 Owned<VkPipeline> create_pipeline(const Device::Context& context, const PipelineSpec& spec,
                                   VkPipelineCache cache) {
   const VulkanFunctions& vk = context.vk;
+  std::vector spirv(spec.shader->spirv.begin(), spec.shader->spirv.end());
+  if (context.adapter.abilities.keeps_special_values) spirv = preserving_special_values(spirv, 32);
+  if (spec.shader->uses_matrix_units) spirv = preserving_special_values(spirv, 16);
   const auto module =
       context.create("vkCreateShaderModule", vk.vkCreateShaderModule, vk.vkDestroyShaderModule,
                      VkShaderModuleCreateInfo{.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                              .codeSize = spec.shader->spirv.size_bytes(),
-                                              .pCode = spec.shader->spirv.data()});
+                                              .codeSize = std::span(spirv).size_bytes(),
+                                              .pCode = spirv.data()});
   std::vector<VkSpecializationMapEntry> entries;
   for (uint32_t id = 0; id < spec.constants.size(); ++id) {
     entries.push_back({.constantID = id, .offset = id * 4, .size = 4});
@@ -58,11 +62,11 @@ bool load_or_compile(const Device::Context& context, const DiskCache& disk,
                           fmt::format(" {} {} {}", context.physical.compiler_identity,
                                       context.adapter.abilities.update_after_bind, spec.constants);
   const std::vector<std::byte> stored = disk.read(key);
-  const auto cache =
-      context.create("vkCreatePipelineCache", vk.vkCreatePipelineCache, vk.vkDestroyPipelineCache,
-                     VkPipelineCacheCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
-                                               .initialDataSize = stored.size(),
-                                               .pInitialData = stored.data()});
+  const auto cache = context.create(
+      "vkCreatePipelineCache", vk.vkCreatePipelineCache, vk.vkDestroyPipelineCache,
+      VkPipelineCacheCreateInfo{.sType = VK_STRUCTURE_TYPE_PIPELINE_CACHE_CREATE_INFO,
+                                .initialDataSize = stored.size(),
+                                .pInitialData = stored.data()});
   pipeline.handle = create_pipeline(context, spec, cache.get());
   if (!stored.empty()) return false;
 

@@ -41,7 +41,16 @@ VkCommandBuffer Submission::begin_part() {
   const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
   check(context_.vk.vkBeginCommandBuffer(buffers_[parts_], &begin), "vkBeginCommandBuffer");
   recording_ = true;
-  return buffers_[parts_++];
+  ++parts_;
+  // The host has waited for whatever this depends on, but validation loses track of waits that
+  // threads make at once.
+  if (parts_ == 1) {
+    constexpr VkPipelineStageFlags kStages =
+        VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
+    barrier(kStages, VK_ACCESS_MEMORY_WRITE_BIT, kStages,
+            VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT);
+  }
+  return buffers_[parts_ - 1];
 }
 
 void Submission::end_part() {
