@@ -18,8 +18,9 @@ DeviceList two_gpus() {
 
 Ids chosen(std::string_view request) {
   Ids ids;
-  for (const auto& device : choose_devices(two_gpus(), request).devices)
+  for (const auto& device : choose_devices(two_gpus(), request).devices) {
     ids.emplace_back(device.id());
+  }
   return ids;
 }
 

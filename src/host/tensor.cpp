@@ -17,8 +17,9 @@ constexpr size_t kMaxTensorBytes = size_t{1} << 48U;
 
 size_t checked_size_bytes(ElementType type, std::span<const int64_t> shape) {
   size_t bytes = element_bytes(type);
-  if (bytes == 0)
+  if (bytes == 0) {
     fail(ErrorCode::kUnsupported, "tensors of {} are not supported", element_name(type));
+  }
   if (std::ranges::any_of(shape, [](int64_t size) { return size < 0; })) {
     fail(ErrorCode::kInvalidArgument, "the shape {} has a negative size", shape);
   }

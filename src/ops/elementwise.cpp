@@ -20,8 +20,10 @@ Primitive::Layouts Elementwise::choose_layouts(const Node& node) {
 Tensor Elementwise::lower(const Lowering& lowering) const {
   Tensor output = lowering.add_output();
   std::vector<StridedTensor> inputs;
-  for (const Tensor& input : lowering.inputs)
+  inputs.reserve(lowering.inputs.size());
+  for (const Tensor& input : lowering.inputs) {
     inputs.push_back(broadcast(input, output.shape.size()));
+  }
   add_elementwise(lowering.program, chain, inputs, output);
   return output;
 }

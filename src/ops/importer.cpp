@@ -15,15 +15,21 @@ void require_float(const OnnxValue& value) {
   }
 }
 
-std::vector<int64_t> read_integers(const OnnxValue& value, std::span<const std::byte> bytes) {
+Importer::ShapedConstant require_constant(const OnnxValue& value) {
+  if (!value.constant || !value.shape) decline("'{}' is not a constant", value.name);
+  return {{value.type, *value.constant}, *value.shape};
+}
+
+std::vector<int64_t> read_integers(const OnnxValue& value) {
+  const auto constant = require_constant(value);
   if (value.type != ElementType::kInt64 && value.type != ElementType::kInt32) {
     decline("'{}' is {}, not an index type", value.name, element_name(value.type));
   }
-  const Constant constant{.type = value.type, .bytes = bytes};
   if (constant.size() > kMaxHostElements) decline("'{}' is too long for a shape", value.name);
   std::vector<int64_t> integers(constant.size());
-  for (size_t index = 0; index < integers.size(); ++index)
+  for (size_t index = 0; index < integers.size(); ++index) {
     integers[index] = constant.integer(index);
+  }
   return integers;
 }
 
@@ -35,10 +41,8 @@ Shape to_shape(std::span<const int64_t> sizes) {
 
 Fact integer_fact(const OnnxValue& value, const Shape& shape) {
   if (value.constant) {
-    return {.shape = shape, .elements = [&] {
-              const auto integers = read_integers(value, *value.constant);
-              return std::vector<Dim>(integers.begin(), integers.end());
-            }()};
+    const auto integers = read_integers(value);
+    return {.shape = shape, .elements = std::vector<Dim>(integers.begin(), integers.end())};
   }
   const Dim count = product(shape);
   if (value.type != ElementType::kInt64 || !count.is_number() ||
@@ -101,16 +105,10 @@ Value& Importer::integers(size_t index) {
 
 Value& Importer::any(size_t index) { return value_for(input(index), {}); }
 
-const OnnxValue& Importer::constant_input(size_t index) const {
-  const OnnxValue& value = input(index);
-  if (!value.constant) decline("'{}' is not a constant", value.name);
-  return value;
-}
-
 Importer::ShapedConstant Importer::constant(size_t index) const {
-  const OnnxValue& value = constant_input(index);
+  const OnnxValue& value = input(index);
+  ShapedConstant constant = require_constant(value);
   require_float(value);
-  const ShapedConstant constant{{value.type, value.constant.value()}, value.shape.value()};
   if (constant.size() == 0) decline("'{}' is empty", value.name);
   return constant;
 }
@@ -124,10 +122,7 @@ float Importer::scalar(size_t index, float otherwise) const {
 
 std::optional<std::vector<int64_t>> Importer::list(const std::string& attribute,
                                                    size_t index) const {
-  if (node_->has_input(index)) {
-    const OnnxValue& value = constant_input(index);
-    return read_integers(value, value.constant.value());
-  }
+  if (node_->has_input(index)) return read_integers(input(index));
   if (!node_->attributes.contains(attribute)) return {};
   return node_->attribute(attribute, std::vector<int64_t>{});
 }

@@ -56,7 +56,6 @@ class Importer {
 
  private:
   const OnnxValue& input(size_t index) const;
-  const OnnxValue& constant_input(size_t index) const;
   Value& value_for(const OnnxValue& onnx, std::optional<size_t> implied_rank);
 
   Graph& graph_;

@@ -15,7 +15,7 @@ class Graph;
 // it runs every form that the node may take. Any subset of the accepted nodes can be a partition.
 std::vector<std::optional<std::string>> find_refusals(std::span<const OnnxNode> nodes);
 
-// Translates accepted nodes to the engine's primitives. Constants are copied.
+// Translates accepted nodes to the engine's primitives. Constants are borrowed.
 Graph import_graph(const OnnxGraph& onnx);
 
 }  // namespace vulkite

@@ -53,7 +53,7 @@ Value& import_reshape(Importer& importer) {
   Value& target = importer.integers(1);
   if (target.rank() != 1) decline("its shape is not a list");
   return add_view(importer, {&importer.any(0), &target}, [=](std::span<const Fact> facts) {
-    return reshaped(facts[0].shape, facts[1].elements.value(), allow_zero);
+    return reshaped(facts[0].shape, elements_of(facts[1]), allow_zero);
   });
 }
 

@@ -58,15 +58,15 @@ Value& import_slice(Importer& importer) {
   const int64_t step = single(importer, "steps", 4, 1);
   if (step == 0) decline("its step is 0");
   return importer.add(View([=](std::span<const Fact> facts) {
-                        return slice(facts[0].elements.value(), start, end, step);
+                        return slice(elements_of(facts[0]), start, end, step);
                       }),
                       {&input});
 }
 
 Fact gather(std::span<const Fact> facts) {
-  const std::vector<Dim>& list = facts[0].elements.value();
+  const std::vector<Dim>& list = elements_of(facts[0]);
   std::vector<Dim> elements;
-  for (const Dim& index : facts[1].elements.value()) {
+  for (const Dim& index : elements_of(facts[1])) {
     elements.push_back(index.is_number() ? list[resolve_axis(index.number(), list.size())]
                                          : Dim::unknown());
   }
@@ -81,15 +81,15 @@ Value& import_gather(Importer& importer) {
 
 Fact concatenate(std::span<const Fact> facts) {
   std::vector<Dim> elements;
-  for (const Fact& fact : facts)
-    std::ranges::copy(fact.elements.value(), std::back_inserter(elements));
+  for (const Fact& fact : facts) std::ranges::copy(elements_of(fact), std::back_inserter(elements));
   return list_fact(std::move(elements));
 }
 
 Value& import_concat(Importer& importer) {
   std::vector<Value*> inputs(importer.node().inputs.size());
-  for (size_t index = 0; index < inputs.size(); ++index)
+  for (size_t index = 0; index < inputs.size(); ++index) {
     inputs[index] = &list_input(importer, index);
+  }
   resolve_axis(importer.node().attribute<int64_t>("axis", 0), 1);
   return importer.add(View(concatenate), std::move(inputs));
 }

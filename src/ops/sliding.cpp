@@ -36,8 +36,9 @@ int64_t reach(const WindowShape& shape, Axis axis) {
 
 Dim output_size(const Sliding& sliding, const WindowShape& shape, Axis axis, const Dim& input) {
   const int64_t stride = shape.stride.*axis;
-  if (sliding.padding != Sliding::Padding::kExplicit)
+  if (sliding.padding != Sliding::Padding::kExplicit) {
     return (input + (stride - 1)).floor_div(stride);
+  }
   const Dim slack = input + (sliding.before.*axis + sliding.after.*axis - reach(shape, axis));
   if (!sliding.ceil_mode || stride == 1) return slack.floor_div(stride) + 1;
   if (!input.is_number()) return Dim::unknown();

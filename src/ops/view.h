@@ -2,9 +2,17 @@
 
 #include <functional>
 
+#include "base/error.h"
 #include "ops/primitive.h"
 
 namespace vulkite {
+
+inline const std::vector<Dim>& elements_of(const Fact& integers) {
+  if (!integers.elements) {
+    fail(ErrorCode::kInternal, "an integer tensor has no elements on the host");
+  }
+  return *integers.elements;
+}
 
 // A node that is all shape rule: it renames a tensor's axes, or computes integers on the host.
 struct View : Primitive {

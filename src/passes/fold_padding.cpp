@@ -10,8 +10,9 @@ bool fold_padding(Graph& graph, Node& node) {
   if (conv == nullptr) return false;
   const Pad* pad = private_producer<Pad>(*node.inputs[0], node);
   Sliding& sliding = conv->stages[0].sliding;
-  if (pad == nullptr || pad->fill != 0 || sliding.padding != Sliding::Padding::kExplicit)
+  if (pad == nullptr || pad->fill != 0 || sliding.padding != Sliding::Padding::kExplicit) {
     return false;
+  }
   for (const auto& pads : {pad->before, pad->after}) {
     if (pads[0] != 0 || pads[1] != 0 || std::ranges::min(pads) < 0) return false;
   }

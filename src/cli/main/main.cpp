@@ -90,8 +90,9 @@ int dispatch(int argc, char** argv) {
 
   try {
     app.parse(argc, argv);
-    if (app.get_subcommands().empty())
+    if (app.get_subcommands().empty()) {
       throw CLI::RequiredError("A subcommand (devices, run or bench)");
+    }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageExitCode;
   }
