@@ -13,6 +13,9 @@ from bench.accuracy import TOLERANCES, relative_error
 from bench.builder import random_inputs, retyped
 from tests.validation import run_child
 
+# Neighbours in the cost model's order are much alike, so these reach far down it.
+VARIANT_RANKS = [step**3 for step in range(1, 12)]
+
 
 def session_settings(*, optimize):
     settings = ort.SessionOptions()

@@ -5,7 +5,7 @@ import pytest
 
 from bench.builder import Builder
 from bench.networks import inverted_residual, residual_block
-from tests.harness import check
+from tests.harness import VARIANT_RANKS, check
 from tests.models import Block
 
 STEM = {"expand_kernel": 3, "expand_stride": 2, "hidden": 32}
@@ -46,7 +46,7 @@ def test_block(case, tier):
     check(BLOCKS[case].model(dtype), **options)
 
 
-@pytest.mark.parametrize("rank", range(1, 13))
+@pytest.mark.parametrize("rank", VARIANT_RANKS)
 @pytest.mark.parametrize("case", ["residual", "strided"])
 def test_variants(case, rank):
     check(BLOCKS[case].model(np.float16), variant_rank=rank)

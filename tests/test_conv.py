@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bench.builder import Builder, random_inputs
-from tests.harness import check, check_dispatches
+from tests.harness import VARIANT_RANKS, check, check_dispatches
 
 # input shape, output channels, kernel, other arguments of Builder.conv
 DENSE = {
@@ -88,7 +88,7 @@ def test_two_convs_share_weights(tier):
     check(net.model(net.op("Conv", net.batch_norm(first), weights, strides=[2, 2])), **options)
 
 
-@pytest.mark.parametrize("rank", range(1, 13))
+@pytest.mark.parametrize("rank", VARIANT_RANKS)
 def test_variants(rank, tier):
     dtype, options = tier
     check(conv_model(dtype, [2, 40, 13, 11], 72, 3, {}), variant_rank=rank, **options)

@@ -17,7 +17,7 @@ types = st.sampled_from([np.float16, np.float32])
 counts = st.sampled_from([16, 1, 3, 7, 8, 9, 15, 17, 24, 33, 64, 65])
 activations = st.sampled_from(ACTIVATIONS)
 engine_options = st.fixed_dictionaries(
-    {"variant_rank": st.integers(0, 200), "cooperative_matrix": st.sampled_from([1, 1, 0])}
+    {"variant_rank": st.integers(0, 600), "cooperative_matrix": st.sampled_from([1, 1, 0])}
 )
 
 

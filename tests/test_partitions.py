@@ -18,6 +18,7 @@ DECLINED = {
     "conv_with_live_weights": lambda net, x: net.op("Conv", x, net.input([3, 4, 1, 1])),
     "conv_in_3d": lambda net, x: net.conv(net.input([1, 2, 3, 4, 5]), 3, [2, 2, 2]),
     "matmul_with_live_weights": lambda net, x: net.op("MatMul", x, net.input([6, 2])),
+    "matmul_by_a_vector": lambda net, x: net.op("MatMul", x, net.weights([6])),
     "clip_with_a_live_bound": lambda net, x: net.op("Clip", x, net.input([])),
     "reflecting_pad": lambda net, x: net.op(
         "Pad", x, net.integers([0, 0, 1, 1] * 2), mode="reflect"

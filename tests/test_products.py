@@ -2,8 +2,8 @@
 
 import pytest
 
-from bench.builder import Builder
-from tests.harness import check
+from bench.builder import Builder, random_inputs
+from tests.harness import assert_runs, check, open_session
 
 # rows, depth, columns
 SIZES = [
@@ -56,6 +56,15 @@ def test_matmul_over_the_width_of_a_feature_map(dtype):
     net = Builder(dtype)
     x = net.conv(net.input([2, 3, 5, 9]), 7, 3)
     check(net.model(net.op("MatMul", x, net.weights([9, 4]))))
+
+
+def test_matmul_with_symbolic_leading_axes(dtype):
+    net = Builder(dtype)
+    y = net.op("MatMul", net.input(["batch", "length", 17]), net.weights([17, 15]))
+    model = net.model(net.op("Add", y, net.weights([15])))
+    session = open_session(model)
+    for batch, length in [(2, 3), (3, 2), (1, 0)]:
+        assert_runs(session, model, random_inputs(model, batch=batch, length=length))
 
 
 def test_perceptron(tier):
