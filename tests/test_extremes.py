@@ -32,6 +32,7 @@ LAYERS = {
     "grouped": lambda net, x: net.conv(x, 6, 3, group=3),
     "depthwise": lambda net, x: net.depthwise(x),
     "block": lambda net, x: inverted_residual(net, x, 20, 9, activation="Silu"),
+    "clipped_block": lambda net, x: inverted_residual(net, x, 20, 9),
     "average": lambda net, x: net.op("AveragePool", x, kernel_shape=[2, 2]),
     "global_average": lambda net, x: net.op("GlobalAveragePool", x),
     "matmul": lambda net, x: net.op("MatMul", x, net.weights([7, 5])),

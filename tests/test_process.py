@@ -14,7 +14,7 @@ from tests.harness import check, in_new_process, open_session, profiled_plans
 from tests.models import small_classifier
 from tests.test_binding import check_new_buffers_each_run
 
-MASKS = ["cooperative_matrix", "update_after_bind", "host_visible_memory"]
+MASKS = ["cooperative_matrix", "matrix_lanes", "update_after_bind", "host_visible_memory"]
 
 
 def print_plan():
@@ -64,6 +64,11 @@ def test_masked_abilities(mask):
     plan = plan_from(exercise_and_print_plan, VULKITE_MASK=mask)
     if "cooperative_matrix" in mask:
         assert {dispatch["matrix_units"] for dispatch in plan["dispatches"]} == {False}
+    by_lane = any("by lane" in dispatch["variant"] for dispatch in plan["dispatches"])
+    if "matrix" in mask:
+        assert not by_lane
+    elif provider.device().ep_metadata["kind"] == "software":  # whose lanes are known to suit
+        assert by_lane
 
 
 def print_device_kinds():
