@@ -21,7 +21,6 @@ ON_CPU = ("--device", "cpu")
 def scratch_folder(tmp_path, monkeypatch):
     """Applies to every test of a module that imports it."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("VULKITE_ONNXRUNTIME", str(ONNXRUNTIME))
 
 
 def parse_model(graph):

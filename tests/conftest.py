@@ -7,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, settings
 
 from bench import provider
+from tests.command import ONNXRUNTIME
 from tests.validation import ValidationLog
 
 pytest.register_assert_rewrite("tests.harness")
@@ -39,6 +40,7 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session", autouse=True)
 def registered_provider(pytestconfig, tmp_path_factory):
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    os.environ["VULKITE_ONNXRUNTIME"] = str(ONNXRUNTIME)
     os.environ["VULKITE_CACHE_DIR"] = str(tmp_path_factory.mktemp("pipelines"))
     if pytestconfig.getoption("no_validation"):
         provider.device()
