@@ -4,6 +4,7 @@
 
 #include <limits>
 #include <set>
+#include <utility>
 
 #include "base/arithmetic.h"
 
@@ -43,8 +44,8 @@ class Sizing {
     const int64_t rows = halo_frags_ * fragment_.m;
     variant_.scratch_quads =
         rows * (fragment_.row_stride(patch_frags_ * fragment_.k) + chunk_stride) + rows / 4;
-    if (!fits() || threads_ > abilities.max_workgroup_threads || threads_ < variant_.chunk / 4 ||
-        !choose_expansion()) {
+    if (!fits() || std::cmp_greater(threads_, abilities.max_workgroup_threads) ||
+        threads_ < variant_.chunk / 4 || !choose_expansion()) {
       return false;
     }
     choose_strip();
@@ -58,7 +59,7 @@ class Sizing {
 
   Candidate<BlockVariant> candidate(const Abilities& abilities, bool prefetch) {
     variant_.prefetch = prefetch;
-    const ConvJob& last = variant_.projects ? *job_.project : job_.filter;
+    const ConvJob& last = job_.last(variant_.projects);
     const auto turns = static_cast<double>(turns_);
     Workload work{
         .workgroups = variant_.count_workgroups(job_, job_.filter.nominal),
@@ -188,8 +189,9 @@ class Sizing {
   }
 
   bool choose_projection(const Abilities& abilities) {
+    const ConvJob& project = job_.last(true);
     const int64_t m_frags = ceil_div(variant_.tile.area(), fragment_.m);
-    const int64_t n_frags = ceil_div(round_up(job_.project->shape.output_channels, 8), fragment_.n);
+    const int64_t n_frags = ceil_div(round_up(project.shape.output_channels, 8), fragment_.n);
     const int64_t k_frags = variant_.chunk / fragment_.k;
     double least = kNone;
     for (int64_t ways_k = 1; ways_k <= variant_.teams; ++ways_k) {
@@ -206,7 +208,7 @@ class Sizing {
           continue;
         }
         keep_cheapest(least, variant_.projection, tile, [&](Workload& work) {
-          tile.count_work(work, fragment_, turns_, job_.project->epilogue);
+          tile.count_work(work, fragment_, turns_, project.epilogue);
         });
       }
     }

@@ -22,7 +22,7 @@ void add_fused(Program& program, const BlockJob& job, const Candidate<BlockVaria
                const Tensor& input, const Tensor& output) {
   const BlockVariant& variant = chosen.variant;
   const ConvJob& filter = job.filter;
-  const ConvJob& last = variant.projects ? *job.project : filter;
+  const ConvJob& last = job.last(variant.projects);
   const Fragment fragment = Fragment::choose(program.abilities(), input.type);
   const auto start = [&](const ConvJob& stage) {
     return stage.weights.offset_bytes - job.expand.weights.offset_bytes;

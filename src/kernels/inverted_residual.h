@@ -10,6 +10,9 @@ struct BlockJob {
   ConvJob expand;
   ConvJob filter;
   std::optional<ConvJob> project;
+
+  // The stage whose result a dispatch writes.
+  const ConvJob& last(bool projects) const { return projects && project ? *project : filter; }
 };
 
 // Whether inverted_residual.comp can take this as its depthwise stage.

@@ -87,8 +87,7 @@ void add_reduce(Program& program, Reduction reduction, ReducedView view, const T
 }
 
 void add_softmax(Program& program, ReducedView view, const Tensor& input, const Tensor& output) {
-  const int64_t part_elements =
-      round_up<int64_t>(view.outer * view.inner, kTensorAlignmentBytes / 4);
+  const auto part_elements = round_up<int64_t>(view.outer * view.inner, kTensorAlignmentBytes / 4);
   const Tensor statistics =
       program.add_tensor(ElementType::kFloat32, Layout::kRowMajor, {2, part_elements});
   add_pass(

@@ -16,7 +16,10 @@ double estimate_microseconds(const Workload& w, const Abilities& abilities) {
   const double cycles =
       std::hypot(per_unit * busy, std::ceil(per_unit / resident) * latency, w.bytes / (units * 15));
   const double spill = std::max(1.0, w.registers / std::min(255.0, 65536 / w.threads));
-  return 2.3 + (cycles * spill * spill + w.code) / 1750;
+  // On lavapipe 26.2 the shortest code takes MobileNetV2's first run from 25 s to 10 s, and later
+  // runs from 0.16 s to 0.32 s.
+  const double code_cycles = w.code * (abilities.compiles_slowly ? 1e4 : 1);
+  return 2.3 + (cycles * spill * spill + code_cycles) / 1750;
 }
 
 }  // namespace vulkite

@@ -30,8 +30,9 @@ struct Abilities {
   std::optional<MatrixShape> matrix;
   bool matrix_lanes = true;  // whether to ask for the next, which takes running a kernel
   std::optional<LaneOrder> lane_order;
-  uint32_t subgroup_size = 0;  // pinned for the matrix kernels; no other kernel uses subgroups
-  uint32_t compute_units = 0;  // a guess from the kind where the driver does not say
+  uint32_t subgroup_size = 0;    // pinned for the matrix kernels; no other kernel uses subgroups
+  uint32_t compute_units = 0;    // a guess from the kind where the driver does not say
+  bool compiles_slowly = false;  // a pipeline takes far longer to compile than to run
   uint32_t max_workgroup_threads = 0;
   uint32_t max_shared_bytes = 0;
   uint32_t max_workgroups = 0;  // in one dispatch, along x

@@ -195,6 +195,7 @@ DescribedDevice describe_device(const VulkanFunctions& vk, VkPhysicalDevice hand
       .device_id = core.deviceID,
       .abilities = {
           .compute_units = count_compute_units(vk, handle, extensions, kind),
+          .compiles_slowly = kind == AdapterKind::kSoftware,
           .max_workgroup_threads =
               std::min(limits.maxComputeWorkGroupInvocations, limits.maxComputeWorkGroupSize[0]),
           .max_shared_bytes = limits.maxComputeSharedMemorySize,

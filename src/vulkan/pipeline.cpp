@@ -26,6 +26,7 @@ Owned<VkPipeline> create_pipeline(const Device::Context& context, const Pipeline
                                               .codeSize = std::span(spirv).size_bytes(),
                                               .pCode = spirv.data()});
   std::vector<VkSpecializationMapEntry> entries;
+  entries.reserve(spec.constants.size());
   for (uint32_t id = 0; id < spec.constants.size(); ++id) {
     entries.push_back({.constantID = id, .offset = id * 4, .size = 4});
   }
