@@ -5,10 +5,11 @@ import sys
 import threading
 
 import numpy as np
+import onnxruntime as ort
 import pytest
 
 from bench import provider
-from bench.builder import random_inputs
+from bench.builder import Builder, random_inputs
 from bench.networks import build_network
 from tests.harness import check, in_new_process, open_session, profiled_plans
 from tests.models import small_classifier
@@ -138,3 +139,15 @@ def test_exit_with_a_session_open_is_clean_and_silent(holder):
     process = in_new_process(exit_with_things_open, holder)
     assert process.stdout == ""
     assert "vulkite" not in process.stderr.lower()
+
+
+def register_and_run_repeatedly():
+    for _ in range(40):
+        builder = Builder()
+        check(builder.model(builder.op("Relu", builder.input([5]))))
+        ort.unregister_execution_provider_library(provider.NAME)
+        provider.devices.cache_clear()
+
+
+def test_registering_and_opening_many_times():
+    in_new_process(register_and_run_repeatedly)

@@ -19,6 +19,7 @@ add_library(vulkite SHARED $<TARGET_OBJECTS:vulkite_host>)
 target_include_directories(vulkite INTERFACE ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(vulkite PRIVATE
   $<LINK_LIBRARY:WHOLE_ARCHIVE,vulkite_provider> vulkite_portable)
-target_link_options(vulkite PRIVATE LINKER:--version-script=${exports},--no-undefined)
+# Never unloaded, so that registering again finds the Vulkan instance that is already there.
+target_link_options(vulkite PRIVATE LINKER:--version-script=${exports},--no-undefined,-z,nodelete)
 set_target_properties(vulkite PROPERTIES
   LINKER_LANGUAGE CXX LINK_DEPENDS ${exports} SKIP_BUILD_RPATH ON)

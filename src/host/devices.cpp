@@ -10,11 +10,9 @@
 namespace vulkite::host {
 
 DeviceList list_devices() {
-  const auto instance = Instance::shared();
-  DeviceList list{.skipped = instance->adapters().skipped};
-  for (const Adapter& adapter : instance->adapters().usable) {
-    list.devices.push_back({.gpu = adapter, .instance = instance});
-  }
+  const AdapterList& adapters = Instance::shared().adapters();
+  DeviceList list{.skipped = adapters.skipped};
+  for (const Adapter& adapter : adapters.usable) list.devices.push_back({.gpu = adapter});
   list.devices.emplace_back();
   return list;
 }

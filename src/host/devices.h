@@ -1,7 +1,6 @@
 #pragma once
 // The devices that a model can run on, and the choice among them.
 
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,16 +8,11 @@
 
 #include "vulkan/adapter.h"
 
-namespace vulkite {
-class Instance;
-}  // namespace vulkite
-
 namespace vulkite::host {
 
 // A GPU, or the CPU.
 struct ListedDevice {
   std::optional<Adapter> gpu;
-  std::shared_ptr<Instance> instance;  // held so that the provider finds Vulkan already started
 
   bool is_cpu() const { return !gpu; }
   const char* id() const { return gpu ? gpu->id.c_str() : "cpu"; }

@@ -85,7 +85,7 @@ bool Session::try_gpu(const ListedDevice& gpu, const std::filesystem::path& mode
                       const SessionOptions& options) {
   // The device opens while ONNX Runtime reads and optimises the model; the provider then shares it.
   auto opening =
-      std::async(std::launch::async, [&] { return gpu.instance->open(gpu.gpu.value()); });
+      std::async(std::launch::async, [&] { return Instance::shared().open(gpu.gpu.value()); });
   try {
     load(gpu, model, options);
     return true;

@@ -16,9 +16,9 @@ constexpr uint64_t kIdleBytes = 4096;
 class AllocatorTest : public testing::Test {
  protected:
   void SetUp() override {
-    const auto instance = Instance::shared();
-    ASSERT_FALSE(instance->adapters().usable.empty()) << instance->adapters().skipped.front();
-    device_ = instance->open(instance->adapters().usable.front());
+    const AdapterList& adapters = Instance::shared().adapters();
+    ASSERT_FALSE(adapters.usable.empty()) << adapters.skipped.front();
+    device_ = Instance::shared().open(adapters.usable.front());
   }
 
   void* allocate(size_t size_bytes) { return allocator_.Alloc(&allocator_, size_bytes); }

@@ -10,6 +10,7 @@
 #include "provider/execution_provider.h"
 #include "provider/options.h"
 #include "provider/placement.h"
+#include "vulkan/instance.h"
 
 namespace vulkite::provider {
 namespace {
@@ -51,8 +52,8 @@ OrtOwned<OrtKeyValuePairs> make_pairs(
 }  // namespace
 
 Factory::Factory(const Runtime& ort, int ort_minor_version, const OrtLogger* logger)
-    : OrtEpFactory{}, ort_(ort), instance_(Instance::shared()) {
-  const AdapterList& adapters = instance_->adapters();
+    : OrtEpFactory{}, ort_(ort) {
+  const AdapterList& adapters = Instance::shared().adapters();
   for (const std::string& reason : adapters.skipped) {
     ort_.log(logger, adapters.usable.empty() ? ORT_LOGGING_LEVEL_WARNING : ORT_LOGGING_LEVEL_INFO,
              (adapters.usable.empty() ? "vulkite has no device: " : "vulkite: ") + reason);
@@ -142,16 +143,15 @@ OrtEp* Factory::make_provider(std::span<const OrtHardwareDevice* const> chosen,
   const Adapter& adapter = *best->adapter;
   ort_.log(logger, ORT_LOGGING_LEVEL_INFO,
            fmt::format("vulkite runs on {} ({})", adapter.name, adapter.driver));
-  return new ExecutionProvider(ort_, logger, instance_->open(adapter), std::move(options));
+  return new ExecutionProvider(ort_, logger, Instance::shared().open(adapter), std::move(options));
 }
 
 // ONNX Runtime makes these at registration and keeps them until the process ends. So one opens its
-// device only to allocate, and keeps no idle buffer, which would hold the device open.
+// device only to allocate, and keeps no idle buffer.
 OrtAllocator* Factory::make_shared_allocator(const OrtMemoryInfo* info) const {
   if (info == nullptr) return nullptr;
   const Adapter* adapter = devices_.at(ort_.get<int>(ort_->MemoryInfoGetId, info)).adapter;
-  return new Allocator(
-      info, [instance = instance_, adapter] { return instance->open(*adapter); }, 0);
+  return new Allocator(info, [adapter] { return Instance::shared().open(*adapter); }, 0);
 }
 
 }  // namespace vulkite::provider

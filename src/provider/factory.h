@@ -1,11 +1,10 @@
 #pragma once
 
-#include <memory>
 #include <span>
 #include <vector>
 
 #include "provider/runtime.h"
-#include "vulkan/instance.h"
+#include "vulkan/adapter.h"
 
 namespace vulkite::provider {
 
@@ -29,7 +28,6 @@ class Factory : public OrtEpFactory {
   OrtAllocator* make_shared_allocator(const OrtMemoryInfo* info) const;
 
   Runtime ort_;
-  std::shared_ptr<Instance> instance_;
   std::vector<ListedDevice> devices_;  // best first
 };
 

@@ -111,10 +111,9 @@ Device::Context::Context(const Instance::Handles& instance, const Adapter& adapt
 
 Device::Context::~Context() = default;
 
-Device::Device(std::shared_ptr<Instance> instance, Adapter adapter)
-    : instance_(std::move(instance)),
-      adapter_(std::move(adapter)),
-      context_(std::make_unique<Context>(instance_->handles(), adapter_)) {}
+Device::Device(const Instance& instance, Adapter adapter)
+    : adapter_(std::move(adapter)),
+      context_(std::make_unique<Context>(instance.handles(), adapter_)) {}
 
 Device::~Device() = default;
 

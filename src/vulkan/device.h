@@ -12,7 +12,7 @@ class Instance;
 // An open device with one compute queue; Instance::open makes it. Thread-safe.
 class Device {
  public:
-  Device(std::shared_ptr<Instance> instance, Adapter adapter);
+  Device(const Instance& instance, Adapter adapter);
   ~Device();
 
   const Adapter& adapter() const { return adapter_; }
@@ -27,7 +27,6 @@ class Device {
   Context& context() const { return *context_; }
 
  private:
-  std::shared_ptr<Instance> instance_;
   Adapter adapter_;
   std::unique_ptr<Context> context_;
 };

@@ -93,13 +93,9 @@ void list_adapters(Instance::Handles& handles, AdapterList& list) {
 
 }  // namespace
 
-std::shared_ptr<Instance> Instance::shared() {
-  static std::mutex mutex;
-  static std::weak_ptr<Instance> current;
-  const std::scoped_lock lock(mutex);
-  auto instance = current.lock();
-  if (!instance) current = instance = std::make_shared<Instance>();
-  return instance;
+Instance& Instance::shared() {
+  static auto* const instance = new Instance;
+  return *instance;
 }
 
 Instance::Instance() : handles_(std::make_unique<Handles>()) {
@@ -111,14 +107,10 @@ Instance::Instance() : handles_(std::make_unique<Handles>()) {
   }
 }
 
-Instance::~Instance() = default;
-
 std::shared_ptr<Device> Instance::open(const Adapter& adapter) {
   const std::scoped_lock lock(mutex_);
-  auto device = devices_[adapter.id].lock();
-  if (!device || device->lost()) {
-    devices_[adapter.id] = device = std::make_shared<Device>(shared_from_this(), adapter);
-  }
+  std::shared_ptr<Device>& device = devices_[adapter.id];
+  if (!device || device->lost()) device = std::make_shared<Device>(*this, adapter);
   return device;
 }
 

@@ -12,14 +12,15 @@ namespace vulkite {
 class Device;
 
 // The Vulkan loader and the devices that it finds. Thread-safe.
-class Instance : public std::enable_shared_from_this<Instance> {
+class Instance {
  public:
-  // One instance serves all holders in the process; making one can take a third of a second.
   // Without Vulkan this still succeeds, and adapters() says why there are none.
-  static std::shared_ptr<Instance> shared();
+  //
+  // It and its devices last as long as the process. Each takes tenths of a second to make, and
+  // NVIDIA's driver (580) neither survives being reopened many times nor being called during exit.
+  static Instance& shared();
 
-  Instance();
-  ~Instance();
+  ~Instance() = delete;
 
   const AdapterList& adapters() const { return adapters_; }
 
@@ -30,10 +31,12 @@ class Instance : public std::enable_shared_from_this<Instance> {
   const Handles& handles() const { return *handles_; }
 
  private:
+  Instance();
+
   std::unique_ptr<Handles> handles_;
   AdapterList adapters_;
   std::mutex mutex_;
-  std::map<std::string, std::weak_ptr<Device>> devices_;
+  std::map<std::string, std::shared_ptr<Device>> devices_;
 };
 
 }  // namespace vulkite
