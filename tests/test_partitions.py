@@ -12,27 +12,21 @@ from tests.harness import assert_runs, nodes_of, open_session, profiled_plans, s
 
 INFO = 1
 
+
+def on_cpu(net, x):
+    """In training mode it is declined, and with a ratio of 0 it changes nothing."""
+    return net.op("Dropout", x, net.constant(0), net.constant(True, bool))
+
+
 # Each takes a [1, 4, 5, 6] value and ends in a node that the engine lacks, in that form.
 DECLINED = {
     "operator": lambda net, x: net.op("Det", net.op("Reshape", x, net.integers([30, 2, 2]))),
-    "conv_with_live_weights": lambda net, x: net.op("Conv", x, net.input([3, 4, 1, 1])),
-    "conv_in_3d": lambda net, x: net.conv(net.input([1, 2, 3, 4, 5]), 3, [2, 2, 2]),
-    "matmul_with_live_weights": lambda net, x: net.op("MatMul", x, net.input([6, 2])),
-    "matmul_by_a_vector": lambda net, x: net.op("MatMul", x, net.weights([6])),
-    "clip_with_a_live_bound": lambda net, x: net.op("Clip", x, net.input([])),
-    "reflecting_pad": lambda net, x: net.op(
-        "Pad", x, net.integers([0, 0, 1, 1] * 2), mode="reflect"
-    ),
-    "mean_of_distant_axes": lambda net, x: net.with_axes("ReduceMean", x, [1, 3]),
-    "seven_axes": lambda net, x: net.op("Add", x, net.input([2, 1, 2, 1, 4, 1, 6])),
+    "dropout_in_training": on_cpu,
+    "nine_axes": lambda net, x: net.op("Add", x, net.input([2, 1, 1, 1, 2, 1, 4, 1, 6])),
     "double": lambda net, x: net.op(
         "Cast", net.op("Relu", net.op("Cast", x, to=TensorProto.DOUBLE)), to=TensorProto.FLOAT
     ),
 }
-
-
-def on_cpu(net, x):
-    return net.op("Sin", x)
 
 
 def check_shared(model, runs=None):

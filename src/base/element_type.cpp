@@ -37,4 +37,11 @@ std::size_t element_bytes(ElementType type) { return traits(type).bytes; }
 
 std::string_view element_name(ElementType type) { return traits(type).name; }
 
+std::pair<std::int64_t, std::int64_t> integer_range(ElementType type) {
+  if (type == ElementType::kBool) return {0, 1};
+  const std::uint64_t ones = UINT64_MAX >> (64 - 8 * element_bytes(type));
+  if (!is_signed_integer(type)) return {0, ones};
+  return {~(ones / 2), ones / 2};
+}
+
 }  // namespace vulkite

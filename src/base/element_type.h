@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <utility>
 
 namespace vulkite {
 
@@ -33,5 +34,13 @@ std::string_view element_name(ElementType type);
 inline bool is_float(ElementType type) {
   return type == ElementType::kFloat32 || type == ElementType::kFloat16;
 }
+
+inline bool is_signed_integer(ElementType type) {
+  return type == ElementType::kInt8 || type == ElementType::kInt16 || type == ElementType::kInt32 ||
+         type == ElementType::kInt64;
+}
+
+// The least and greatest value of an integer type or bool. uint64's greatest wraps round to -1.
+std::pair<std::int64_t, std::int64_t> integer_range(ElementType type);
 
 }  // namespace vulkite

@@ -21,10 +21,6 @@ struct Constant {
                                          : read<float>(index);
   }
 
-  int64_t integer(size_t index) const {
-    return type == ElementType::kInt32 ? read<int32_t>(index) : read<int64_t>(index);
-  }
-
  private:
   template <class T>
   T read(size_t index) const {

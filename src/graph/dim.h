@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -57,7 +56,6 @@ size_t resolve_axis(int64_t axis, size_t rank);
 // What is known of a value.
 struct Fact {
   Shape shape;
-  std::optional<std::vector<Dim>> elements;  // of an integer tensor, which only the host holds
 };
 
 }  // namespace vulkite

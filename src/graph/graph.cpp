@@ -11,19 +11,20 @@ bool Value::is_private_to(const Node& node) const {
 }
 
 Value& Graph::add_value(std::string name, ElementType type, Fact fact) {
-  const auto name_unknowns = [&](std::vector<Dim>& dims) {
-    for (Dim& dim : dims) {
-      if (dim.is_unknown()) dim = Dim::symbol(symbols_++);
-    }
-  };
-  name_unknowns(fact.shape);
-  if (fact.elements) name_unknowns(*fact.elements);
+  for (Dim& dim : fact.shape) {
+    if (dim.is_unknown()) dim = Dim::symbol(symbols_++);
+  }
   return *values_.emplace_back(std::make_unique<Value>(
       Value{.id = values_.size(), .name = std::move(name), .type = type, .fact = std::move(fact)}));
 }
 
 Value& Graph::add_input(std::string name, ElementType type, Fact fact) {
   return *inputs_.emplace_back(&add_value(std::move(name), type, std::move(fact)));
+}
+
+void Graph::set_rank(Value& value, size_t rank) {
+  while (value.rank() < rank) value.fact.shape.push_back(Dim::symbol(symbols_++));
+  value.has_rank = true;
 }
 
 void Graph::add_output(Value& value) {

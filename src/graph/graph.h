@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/elements.h"
 #include "graph/constant.h"
 #include "graph/dim.h"
 #include "graph/layout.h"
@@ -30,6 +31,9 @@ struct Value {
   ElementType type = ElementType::kFloat32;
   Layout layout = Layout::kRowMajor;
   Fact fact;
+  bool has_rank = true;  // otherwise the fact is empty, and only routines read the value
+  bool follows_from_shapes = false;  // and from small constants, so no run's data changes it
+  std::shared_ptr<const Elements> elements;  // if they are few, and the same in every run
   std::optional<Constant> constant;
   std::vector<float> computed;  // what `constant` borrows, if it is not the model's own
   Node* producer = nullptr;
@@ -62,12 +66,13 @@ T* private_producer(const Value& value, const Node& reader) {
                                                                   : nullptr;
 }
 
-// Nodes of one output each, kept in topological order.
+// Nodes, kept in topological order. The graph knows only the first output of each.
 class Graph {
  public:
-  // Unknown sizes and elements each get a new symbol.
+  // Unknown sizes each get a new symbol.
   Value& add_value(std::string name, ElementType type, Fact fact);
   Value& add_input(std::string name, ElementType type, Fact fact);
+  void set_rank(Value& value, size_t rank);  // for a value that has none
   void add_output(Value& value);
   void replace_output(size_t index, Value& value);
 

@@ -23,9 +23,15 @@ struct OnnxValue {
   bool exists() const { return !name.empty(); }
 };
 
-// std::monostate stands for the kinds that no operator here reads: tensors, graphs, string lists.
-using OnnxAttribute = std::variant<std::monostate, int64_t, float, std::string,
-                                   std::vector<int64_t>, std::vector<float>>;
+struct OnnxTensor {
+  ElementType type = ElementType::kUndefined;
+  std::vector<std::byte> bytes;
+};
+
+// std::monostate stands for the kinds that no operator here reads, such as graphs.
+using OnnxAttribute =
+    std::variant<std::monostate, int64_t, float, std::string, std::vector<int64_t>,
+                 std::vector<float>, std::vector<std::string>, OnnxTensor>;
 
 struct OnnxNode {
   std::string name;

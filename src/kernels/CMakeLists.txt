@@ -1,5 +1,7 @@
 find_program(GLSLANG glslang REQUIRED)
 vulkite_room(kernels vulkite_graph vulkite_vulkan)
+file(GLOB array_sources CONFIGURE_DEPENDS array/*.cpp)
+target_sources(vulkite_kernels PRIVATE ${array_sources})
 target_include_directories(vulkite_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 # Compiles <source>.comp to <name>.spv.inc, the words of an array initialiser. The other arguments
@@ -18,6 +20,10 @@ endfunction()
 
 foreach(kernel conv_direct elementwise pad pool reduce)
   add_shader(${kernel} ${kernel})
+endforeach()
+foreach(kernel blend check concat fold gather map_any map_integer map_real matmul merge scatter
+               suppress)
+  add_shader(${kernel} array/${kernel})
 endforeach()
 add_shader(lane_order lane_order -DHALF -DMATRIX_UNITS)
 foreach(kernel conv_matrix inverted_residual)

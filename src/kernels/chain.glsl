@@ -9,6 +9,17 @@ vec4 stable_tanh(vec4 x) {
   return mix(far, near_zero, lessThan(abs(x), vec4(0.1)));
 }
 
+vec4 sigmoid(vec4 x) { return 1.0 / (1.0 + exp(-x)); }
+
+// Formula 7.1.26 of Abramowitz and Stegun, good to 1.5e-7, and the series where that is too coarse.
+vec4 error_function(vec4 x) {
+  const vec4 s = x * x, t = 1.0 / (1.0 + 0.3275911 * abs(x));
+  const vec4 tail =
+      t * (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))));
+  const vec4 near_zero = 1.128379167 * x * (1.0 + s * (-1.0 / 3.0 + s * (0.1 - s / 42.0)));
+  return mix(sign(x) * (1.0 - tail * exp(-s)), near_zero, lessThan(s, vec4(0.0625)));
+}
+
 // Selections, because clamp() may drop a NaN. See vulkan/spirv.h.
 vec4 at_least(vec4 x, float low) { return mix(x, vec4(low), lessThan(x, vec4(low))); }
 vec4 at_most(vec4 x, float high) { return mix(x, vec4(high), greaterThan(x, vec4(high))); }
@@ -28,9 +39,10 @@ vec4 apply_step(uint code, float a, float b, vec4 x, inout vec4 saved, vec4 firs
     case 8: return at_most(at_least(x, a), b);
     case 9: return mix(x, x * a, lessThan(x, vec4(0)));
     case 10: return at_most(at_least(x * a + b, 0.0), 1.0);
-    case 11: return 1.0 / (1.0 + exp(-x));
+    case 11: return sigmoid(x);
     case 12: return stable_tanh(x);
-    default: return exp(x);
+    case 13: return exp(x);
+    default: return error_function(x);
   }
 }
 

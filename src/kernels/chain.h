@@ -23,6 +23,7 @@ struct Step {
     kSigmoid,
     kTanh,
     kExp,
+    kErf,
   };
   // What y is. The saved value starts as the chain's input, which is how x * sigmoid(x) is said.
   enum class Operand : uint8_t { kImmediate, kSaved, kFirstTensor, kSecondTensor };

@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include "base/arithmetic.h"
 #include "base/error.h"
 
@@ -23,6 +25,14 @@ void Dispatch::add_parameters(std::initializer_list<Word> words) {
 
 void Dispatch::add_divisor(int64_t divisor) { add_parameters({divisor, UINT32_MAX / divisor}); }
 
+void Check::raise(int64_t value) const {
+  std::string text = message;
+  if (const size_t place = text.rfind("{}"); place != std::string::npos) {
+    text.replace(place, 2, std::to_string(value));
+  }
+  throw Error(ErrorCode::kInvalidArgument, text);
+}
+
 int64_t Program::threads_up_to(int64_t wanted) const {
   return static_cast<int64_t>(
       std::bit_floor(std::min<uint64_t>(wanted, abilities_.max_workgroup_threads)));
@@ -39,6 +49,44 @@ Tensor Program::add_tensor(ElementType type, Layout layout, std::vector<int64_t>
   storage.size_bytes = static_cast<uint64_t>(tensor.padded_elements()) * element_bytes(type);
   tensor.region = add_storage(storage);
   return tensor;
+}
+
+Region Program::add_table(std::span<const std::byte> bytes) {
+  const auto [entry, is_new] =
+      known_tables_.try_emplace({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  Region& region = entry->second;
+  if (is_new) {
+    region = add_storage(
+        {.kind = Storage::Kind::kTable, .size_bytes = bytes.size(), .index = tables.size()});
+    tables.insert(tables.end(), bytes.begin(), bytes.end());
+    tables.resize(round_up(tables.size() + 1, kTensorAlignmentBytes));
+  }
+  return region;
+}
+
+Region Program::add_check(Check check) {
+  checks.push_back(std::move(check));
+  return add_storage({.kind = Storage::Kind::kCheck,
+                      .size_bytes = 2 * sizeof(int64_t),
+                      .index = (checks.size() - 1) * kTensorAlignmentBytes});
+}
+
+Elements Program::read_back(const Tensor& tensor) {
+  if (!read_back_) fail(ErrorCode::kUnsupported, "a shape depends on the data of a run");
+  return read_back_(*this, tensor);
+}
+
+void Program::drop_unused_dispatches() {
+  std::vector<bool> is_read(storages.size());
+  std::vector<Dispatch> used;
+  for (Dispatch& dispatch : std::views::reverse(dispatches)) {
+    const size_t written = dispatch.bindings[0].storage;
+    if (!is_read[written] && storages[written].kind == Storage::Kind::kArena) continue;
+    for (const Region& region : dispatch.bindings) is_read[region.storage] = true;
+    used.push_back(std::move(dispatch));
+  }
+  std::ranges::reverse(used);
+  dispatches = std::move(used);
 }
 
 void Program::add(Dispatch dispatch) {

@@ -1,10 +1,13 @@
 #pragma once
 
 #include <bit>
+#include <functional>
 #include <initializer_list>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
+#include "base/elements.h"
 #include "kernels/tensor.h"
 #include "kernels/workload.h"
 #include "vulkan/buffer.h"
@@ -14,10 +17,10 @@ namespace vulkite {
 
 // Memory that a program names. The plan decides where each is.
 struct Storage {
-  enum class Kind : uint8_t { kArena, kWeights, kInput, kOutput };
+  enum class Kind : uint8_t { kArena, kWeights, kInput, kOutput, kTable, kCheck };
   Kind kind = Kind::kArena;
   uint64_t size_bytes = 0;
-  size_t index = 0;           // of an input or output
+  size_t index = 0;           // of an input or output; a table's or check's offset in bytes
   Buffer* weights = nullptr;  // of kWeights
 };
 
@@ -45,11 +48,24 @@ struct Dispatch {
   std::string nodes;
 };
 
+// A condition that a kernel tests in each run. Its storage is two int64: whether it failed, and for
+// which value.
+struct Check {
+  [[noreturn]] void raise(int64_t value) const;
+
+  std::string message;  // "{}" stands for the value
+};
+
+class Program;
+
+// Gives the elements that a dense tensor has after the program so far has run.
+using ReadBack = std::function<Elements(const Program&, const Tensor&)>;
+
 // The dispatches of a graph at known shapes, in an order that would be right one at a time.
 class Program {
  public:
-  Program(const Abilities& abilities, uint32_t variant_rank)
-      : abilities_(abilities), variant_rank_(variant_rank) {}
+  Program(const Abilities& abilities, uint32_t variant_rank, ReadBack read_back = {})
+      : abilities_(abilities), variant_rank_(variant_rank), read_back_(std::move(read_back)) {}
 
   const Abilities& abilities() const { return abilities_; }
   uint32_t variant_rank() const { return variant_rank_; }
@@ -61,14 +77,27 @@ class Program {
   // The tensor gets a storage of the kind given, sized for it.
   Tensor add_tensor(ElementType type, Layout layout, std::vector<int64_t> shape,
                     Storage storage = {});
+  // Bytes that the host worked out for this plan.
+  Region add_table(std::span<const std::byte> bytes);
+  Region add_check(Check check);
   void add(Dispatch dispatch);
+
+  // For what sets a shape. The rest of the program is then right only for these elements.
+  Elements read_back(const Tensor& tensor);
+
+  // Drops the dispatches that no output and no check depends on.
+  void drop_unused_dispatches();
 
   std::vector<Storage> storages;
   std::vector<Dispatch> dispatches;
+  std::vector<std::byte> tables;
+  std::vector<Check> checks;
 
  private:
   Abilities abilities_;
   uint32_t variant_rank_;
+  ReadBack read_back_;
+  std::unordered_map<std::string, Region> known_tables_;  // by content
 };
 
 }  // namespace vulkite

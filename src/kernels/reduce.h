@@ -11,7 +11,7 @@ struct ReducedView {
   int64_t inner = 1;
 };
 
-enum class Reduction : uint8_t { kMean, kMax };
+enum class Reduction : uint8_t { kMean, kMax, kSum };
 
 void add_reduce(Program& program, Reduction reduction, ReducedView view, const Tensor& input,
                 const Tensor& output);

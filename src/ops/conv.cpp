@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "kernels/inverted_residual.h"
+#include "ops/convolve.h"
 #include "ops/op_def.h"
 
 namespace vulkite {
@@ -47,9 +48,7 @@ std::vector<ConvJob> make_jobs(const Conv& conv, const Lowering& lowering) {
 Value& import_conv(Importer& importer) {
   const OnnxNode& node = importer.node();
   const auto weights = importer.constant(1);
-  if (weights.shape.size() < 3) decline("its weights have no window");
-  const std::vector kernel(weights.shape.begin() + 2, weights.shape.end());
-  if (node.attribute("kernel_shape", kernel) != kernel) decline("kernel_shape is not its weights'");
+  const Sizes kernel = kernel_of(node, weights.shape);
 
   ConvStage stage;
   stage.sliding = Sliding::import(node, kernel, stage.shape);
@@ -70,7 +69,12 @@ Value& import_conv(Importer& importer) {
   return importer.add(Conv(std::move(stage)), {&importer.tensor(0, weights.shape.size())});
 }
 
-constexpr auto kOps = std::to_array<OpDef>({{.name = "Conv", .import = import_conv}});
+constexpr auto kOps = std::to_array<OpDef>({
+    {"CausalConvWithState", causal_conv},
+    {.name = "Col2Im", .routine = columns_to_image, .check = check_floats},
+    {"Conv", conv, 1, import_conv},
+    {"ConvTranspose", conv_transpose},
+});
 
 }  // namespace
 

@@ -1,7 +1,8 @@
-// Products with constant weights, as convolutions with no spatial axes.
+// Matrix products. Those with constant weights become convolutions with no spatial axes.
 
 #include <array>
 
+#include "kernels/array/matmul.h"
 #include "ops/conv.h"
 #include "ops/elementwise.h"
 #include "ops/op_def.h"
@@ -70,9 +71,24 @@ Value& import_matmul(Importer& importer) {
   return importer.add(View(with_leading_axes), {&rows, &input});
 }
 
+Arrays gemm(const Call& call) {
+  const auto operand = [&](size_t index, const char* transposed) {
+    require_shape(call[index], {-1, -1}, "an operand");
+    return call.flag(transposed) ? transpose(call[index], {1, 0}) : call[index];
+  };
+  const auto times = [](const Array& x, float factor) { return factor == 1 ? x : x * factor; };
+  const Array product =
+      times(matmul(operand(0, "transA"), operand(1, "transB")), call.real("alpha", 1));
+  const float beta = call.real("beta", 1);
+  if (!call.has(2) || beta == 0) return {product};
+  return {product + broadcast_to(times(call[2], beta), product.shape)};
+}
+
+Arrays multiply_matrices(const Call& call) { return {matmul(call[0], call[1])}; }
+
 constexpr auto kOps = std::to_array<OpDef>({
-    {.name = "Gemm", .first_version = 7, .import = import_gemm},
-    {.name = "MatMul", .import = import_matmul},
+    {"Gemm", gemm, 7, import_gemm, check_floats},
+    {"MatMul", multiply_matrices, 1, import_matmul, check_narrow},
 });
 
 }  // namespace

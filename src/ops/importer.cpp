@@ -2,35 +2,14 @@
 
 #include <algorithm>
 
-#include "kernels/tensor.h"
+#include "ops/op_def.h"
 
 namespace vulkite {
 namespace {
 
-constexpr int64_t kMaxHostElements = 64;
-
-void require_float(const OnnxValue& value) {
-  if (!is_float(value.type)) {
-    decline("'{}' is {}, not float32 or float16", value.name, element_name(value.type));
-  }
-}
-
 Importer::ShapedConstant require_constant(const OnnxValue& value) {
   if (!value.constant || !value.shape) decline("'{}' is not a constant", value.name);
   return {{value.type, *value.constant}, *value.shape};
-}
-
-std::vector<int64_t> read_integers(const OnnxValue& value) {
-  const auto constant = require_constant(value);
-  if (value.type != ElementType::kInt64 && value.type != ElementType::kInt32) {
-    decline("'{}' is {}, not an index type", value.name, element_name(value.type));
-  }
-  if (constant.size() > kMaxHostElements) decline("'{}' is too long for a shape", value.name);
-  std::vector<int64_t> integers(constant.size());
-  for (size_t index = 0; index < integers.size(); ++index) {
-    integers[index] = constant.integer(index);
-  }
-  return integers;
 }
 
 Shape to_shape(std::span<const int64_t> sizes) {
@@ -39,36 +18,93 @@ Shape to_shape(std::span<const int64_t> sizes) {
   return shape;
 }
 
-Fact integer_fact(const OnnxValue& value, const Shape& shape) {
-  if (value.constant) {
-    const auto integers = read_integers(value);
-    return {.shape = shape, .elements = std::vector<Dim>(integers.begin(), integers.end())};
+void set_constant(Value& value, std::span<const std::byte> bytes) {
+  value.constant = {.type = value.type, .bytes = bytes};
+  if (std::cmp_greater(value.constant->size(), kMaxHostElements)) return;
+  value.elements = std::make_shared<Elements>(unpack_elements(value.type, bytes));
+  value.follows_from_shapes = true;
+}
+
+// Runs a routine for nothing but its outputs' sizes, where those of its inputs are all known. The
+// arrays outlive their program, and are good only for their shapes and host elements.
+std::optional<Arrays> rehearse(const Routine& routine, std::span<Value* const> inputs) {
+  Program scratch(
+      {.compute_units = 1, .max_workgroup_threads = 256, .max_buffer_range_bytes = UINT64_MAX}, 0);
+  try {
+    Arrays arrays;
+    for (const Value* input : inputs) {
+      if (!input->has_rank || !std::ranges::all_of(input->fact.shape, &Dim::is_number)) return {};
+      arrays.push_back(describe_array(scratch, *input));
+    }
+    return routine.run(scratch, arrays);
+  } catch (const Error&) {
+    return {};  // either the sizes depend on data, or a run will report this
   }
-  const Dim count = product(shape);
-  if (value.type != ElementType::kInt64 || !count.is_number() ||
-      count.number() > kMaxHostElements) {
-    decline("'{}' is not a short int64 list of a known length", value.name);
-  }
-  return {.shape = shape, .elements = std::vector(count.number(), Dim::unknown())};
 }
 
 }  // namespace
 
-void Importer::declare_inputs(std::span<const OnnxValue> inputs) {
+Importer::Importer(Graph& graph, std::span<const OnnxValue> inputs) : graph_(graph) {
   for (const OnnxValue& onnx : inputs) {
-    const bool described = onnx.shape && is_float(onnx.type);
-    Value& value = graph_.add_input(onnx.name, onnx.type,
-                                    {.shape = described ? to_shape(*onnx.shape) : Shape{}});
-    (described ? values_ : unread_inputs_)[onnx.name] = &value;
+    Value& value =
+        graph_.add_input(onnx.name, onnx.type, {.shape = to_shape(onnx.shape.value_or(Sizes{}))});
+    value.has_rank = onnx.shape.has_value();
+    values_[onnx.name] = &value;
   }
 }
 
-void Importer::finish(Value& output) {
-  if (output.rank() > kMaxRank) decline("its output has more than {} axes", kMaxRank);
-  for (const OnnxValue& extra : std::span(node_->outputs).subspan(1)) {
-    if (extra.exists()) decline("its further output '{}' is not supported", extra.name);
+void Importer::import(const OnnxNode& node, const OpDef& op) {
+  node_ = &node;
+  std::vector<Value*> inputs;
+  for (const OnnxValue& input : node.inputs) {
+    if (input.exists()) inputs.push_back(&value_for(input));
   }
-  values_[node_->outputs[0].name] = &output;
+  // Only routines compute on the host.
+  const bool for_host = std::ranges::all_of(inputs, &Value::follows_from_shapes);
+  if (for_host || !import_primitives(op)) {
+    add_routine(op.routine, inputs, for_host || op.name == "Shape" || op.name == "Size");
+  }
+}
+
+bool Importer::import_primitives(const OpDef& op) {
+  if (op.import == nullptr ||
+      std::ranges::any_of(std::span(node_->outputs).subspan(1), &OnnxValue::exists)) {
+    return false;
+  }
+  const size_t node_count = graph_.nodes().size();
+  try {
+    values_[node_->outputs[0].name] = &op.import(*this);
+    return true;
+  } catch (const Error&) {
+    while (graph_.nodes().size() > node_count) graph_.remove(graph_.nodes().back());
+    return false;
+  }
+}
+
+void Importer::add_routine(Routine::Body body, const std::vector<Value*>& inputs,
+                           bool follows_from_shapes) {
+  auto owned = std::make_unique<Routine>(body, *node_);
+  Routine& routine = *owned;
+  const std::optional<Arrays> known = rehearse(routine, inputs);
+  // The model's word for a rank is checked when a primitive reads the value. Its sizes are not
+  // used.
+  const auto fact_of = [&](size_t index) -> Fact {
+    if (known) return {.shape = to_shape((*known)[index].shape)};
+    return {.shape = Shape(node_->outputs[index].shape.value_or(Sizes{}).size(), Dim::unknown())};
+  };
+  routine.first_output = fact_of(0);
+  Value& first = graph_.add_node(name(), std::move(owned), inputs, node_->outputs[0].type);
+  for (size_t index = 0; index < node_->outputs.size(); ++index) {
+    const OnnxValue& onnx = node_->outputs[index];
+    Value& value = index == 0 ? first : graph_.add_value(onnx.name, onnx.type, fact_of(index));
+    value.has_rank = known || onnx.shape;
+    value.follows_from_shapes = follows_from_shapes;
+    if (known && (*known)[index].host && (*known)[index].count() <= kMaxHostElements) {
+      value.elements = std::make_shared<Elements>(read((*known)[index]));
+    }
+    routine.outputs.push_back(&value);
+    if (onnx.exists()) values_[onnx.name] = &value;
+  }
 }
 
 const OnnxValue& Importer::input(size_t index) const {
@@ -76,40 +112,29 @@ const OnnxValue& Importer::input(size_t index) const {
   return node_->inputs[index];
 }
 
-Value& Importer::value_for(const OnnxValue& onnx, std::optional<size_t> implied_rank) {
+Value& Importer::value_for(const OnnxValue& onnx) {
   if (const auto known = values_.find(onnx.name); known != values_.end()) return *known->second;
-  if (!onnx.shape && !implied_rank) decline("the rank of '{}' is not known", onnx.name);
-  const Shape shape =
-      onnx.shape ? to_shape(*onnx.shape) : Shape(implied_rank.value_or(0), Dim::unknown());
-  if (shape.size() > kMaxRank) decline("'{}' has more than {} axes", onnx.name, kMaxRank);
-
-  Value* value = &graph_.add_value(
-      onnx.name, onnx.type, is_float(onnx.type) ? Fact{.shape = shape} : integer_fact(onnx, shape));
-  if (onnx.constant) value->constant = {.type = onnx.type, .bytes = *onnx.constant};
-  if (const auto declared = unread_inputs_.find(onnx.name); declared != unread_inputs_.end()) {
-    declared->second->fact = value->fact;
-    value = declared->second;
-  }
-  return *(values_[onnx.name] = value);
+  const ShapedConstant constant = require_constant(onnx);
+  Value& value = graph_.add_value(onnx.name, onnx.type, {.shape = to_shape(constant.shape)});
+  set_constant(value, constant.bytes);
+  return *(values_[onnx.name] = &value);
 }
 
 Value& Importer::tensor(size_t index, std::optional<size_t> implied_rank) {
-  require_float(input(index));
-  return value_for(input(index), implied_rank);
+  Value& value = value_for(input(index));
+  if (!is_float(value.type)) decline("'{}' is not a float", value.name);
+  if (!value.has_rank) {
+    if (!implied_rank) decline("the rank of '{}' is not known", value.name);
+    graph_.set_rank(value, *implied_rank);
+  }
+  if (value.rank() > kMaxRank) decline("'{}' has more than {} axes", value.name, kMaxRank);
+  return value;
 }
-
-Value& Importer::integers(size_t index) {
-  if (is_float(input(index).type)) decline("it is supported only on shapes, not on float tensors");
-  return any(index);
-}
-
-Value& Importer::any(size_t index) { return value_for(input(index), {}); }
 
 Importer::ShapedConstant Importer::constant(size_t index) const {
   const OnnxValue& value = input(index);
   ShapedConstant constant = require_constant(value);
-  require_float(value);
-  if (constant.size() == 0) decline("'{}' is empty", value.name);
+  if (!is_float(value.type) || constant.size() == 0) decline("'{}' has no floats", value.name);
   return constant;
 }
 
@@ -122,7 +147,11 @@ float Importer::scalar(size_t index, float otherwise) const {
 
 std::optional<std::vector<int64_t>> Importer::list(const std::string& attribute,
                                                    size_t index) const {
-  if (node_->has_input(index)) return read_integers(input(index));
+  if (node_->has_input(index)) {
+    const auto& elements = find(input(index).name).elements;
+    if (!elements) decline("'{}' is not a constant", input(index).name);
+    return *elements;
+  }
   if (!node_->attributes.contains(attribute)) return {};
   return node_->attribute(attribute, std::vector<int64_t>{});
 }
@@ -130,7 +159,7 @@ std::optional<std::vector<int64_t>> Importer::list(const std::string& attribute,
 Value& Importer::add_constant(std::vector<float> values, Shape shape) {
   Value& value = graph_.add_value(node_->name, ElementType::kFloat32, {.shape = std::move(shape)});
   value.computed = std::move(values);
-  value.constant = {.type = value.type, .bytes = std::as_bytes(std::span(value.computed))};
+  set_constant(value, std::as_bytes(std::span(value.computed)));
   return value;
 }
 

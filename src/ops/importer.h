@@ -5,34 +5,30 @@
 #include "base/error.h"
 #include "graph/graph.h"
 #include "graph/onnx.h"
+#include "ops/routine.h"
 
 namespace vulkite {
 
-// Says why a node is left to another provider.
+// Says why a node is left to another provider, or to its operator's routine.
 template <class... Args>
 [[noreturn]] void decline(fmt::format_string<Args...> format, Args&&... args) {
   fail(ErrorCode::kUnsupported, format, std::forward<Args>(args)...);
 }
 
-// Builds a graph from ONNX nodes, one at a time. Whatever is not as asked declines the node.
+struct OpDef;
+
+// Builds a graph from ONNX nodes, one at a time. An operator's `import` asks it for what primitives
+// need. Where that is not as asked it declines, and the node becomes a routine.
 class Importer {
  public:
-  explicit Importer(Graph& graph) : graph_(graph) {}
+  Importer(Graph& graph, std::span<const OnnxValue> inputs);
 
-  // Gives the graph's inputs their sizes; an input that is not declared has those of its node.
-  void declare_inputs(std::span<const OnnxValue> inputs);
+  void import(const OnnxNode& node, const OpDef& op);
   Value& find(const std::string& name) const { return *values_.at(name); }
-
-  void begin(const OnnxNode& node) { node_ = &node; }
-  void finish(Value& output);
   const OnnxNode& node() const { return *node_; }
 
   // A float32 or float16 input. `implied_rank` serves where the model does not say.
   Value& tensor(size_t index, std::optional<size_t> implied_rank = {});
-  // An integer input of a few elements, such as a shape.
-  Value& integers(size_t index);
-  // Either of the above.
-  Value& any(size_t index);
 
   struct ShapedConstant : Constant {
     std::vector<int64_t> shape;
@@ -49,19 +45,22 @@ class Importer {
   template <class T>
   Value& add(T operation, std::vector<Value*> inputs, std::optional<ElementType> type = {}) {
     const ElementType output_type = type.value_or(inputs.front()->type);
-    return graph_.add_node(node_->name.empty() ? node_->outputs[0].name : node_->name,
-                           std::make_unique<T>(std::move(operation)), std::move(inputs),
+    return graph_.add_node(name(), std::make_unique<T>(std::move(operation)), std::move(inputs),
                            output_type);
   }
 
  private:
   const OnnxValue& input(size_t index) const;
-  Value& value_for(const OnnxValue& onnx, std::optional<size_t> implied_rank);
+  const std::string& name() const {
+    return node_->name.empty() ? node_->outputs[0].name : node_->name;
+  }
+  Value& value_for(const OnnxValue& onnx);
+  bool import_primitives(const OpDef& op);
+  void add_routine(Routine::Body body, const std::vector<Value*>& inputs, bool follows_from_shapes);
 
   Graph& graph_;
   const OnnxNode* node_ = nullptr;
   std::unordered_map<std::string, Value*> values_;
-  std::unordered_map<std::string, Value*> unread_inputs_;
 };
 
 }  // namespace vulkite

@@ -7,26 +7,45 @@
 
 namespace vulkite {
 
+// The forms of later opsets have not been checked against the specification.
+inline constexpr int kLastOpset = 28;
+
 // How one ONNX operator is translated.
 struct OpDef {
   std::string_view name;
-  int first_version = 1;  // the forms that have been checked against the specification
-  int last_version = 25;
-  Value& (*import)(Importer&) = nullptr;  // returns the node's first output
-  // Other operators take only integers that come from shapes: a plan is made for each value.
-  bool takes_any_integers = false;
+  Routine::Body routine = nullptr;  // runs every form that `check` lets through
+  int first_version = 1;
+  // Translates the common forms to primitives, which are faster and can be fused, and returns the
+  // first output. What it declines goes to the routine.
+  Value& (*import)(Importer&) = nullptr;
+  void (*check)(const OnnxNode&) = nullptr;  // declines the forms that are left to others
 };
+
+// Checks of the first input, for operators that the specification allows on more types.
+void check_floats(const OnnxNode& node);
+void check_narrow(const OnnxNode& node);  // of at most 32 bits
 
 // Each file of operators gives its entries.
 std::span<const OpDef> activation_ops();
 std::span<const OpDef> arithmetic_ops();
+std::span<const OpDef> attention_ops();
 std::span<const OpDef> conv_ops();
+std::span<const OpDef> einsum_ops();
 std::span<const OpDef> gemm_ops();
+std::span<const OpDef> generator_ops();
+std::span<const OpDef> indexing_ops();
+std::span<const OpDef> logic_ops();
+std::span<const OpDef> normalization_ops();
 std::span<const OpDef> pad_ops();
 std::span<const OpDef> pool_ops();
+std::span<const OpDef> quantized_ops();
+std::span<const OpDef> recurrent_ops();
 std::span<const OpDef> reduce_ops();
 std::span<const OpDef> reshape_ops();
-std::span<const OpDef> shape_ops();
+std::span<const OpDef> resize_ops();
+std::span<const OpDef> sampling_ops();
+std::span<const OpDef> selection_ops();
+std::span<const OpDef> slicing_ops();
 std::span<const OpDef> softmax_ops();
 std::span<const OpDef> transpose_ops();
 

@@ -9,7 +9,7 @@ namespace vulkite {
 struct Lowering {
   Program& program;
   const Node& node;
-  std::vector<Tensor> inputs;  // an integer input has no region
+  std::vector<Tensor> inputs;
   std::vector<int64_t> output_shape;
   Region weights;  // what pack() returned
 
@@ -30,7 +30,7 @@ struct Lowering {
   }
 };
 
-// One of the few operations that ONNX's operators are translated to. Every node's is one.
+// One of the few operations that ONNX's operators are translated to. Other nodes are routines.
 class Primitive : public Operation {
  public:
   struct Layouts {
@@ -44,7 +44,7 @@ class Primitive : public Operation {
   // Called once, last of all that read the model's constants.
   virtual std::vector<std::byte> pack(const Abilities& /*abilities*/) { return {}; }
 
-  // Adds the node's dispatches and returns its output. Not called for an empty or integer output.
+  // Adds the node's dispatches and returns its output. Not called for an empty output.
   virtual Tensor lower(const Lowering& lowering) const = 0;
 };
 

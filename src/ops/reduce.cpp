@@ -1,8 +1,11 @@
 #include "ops/reduce.h"
 
 #include <array>
+#include <limits>
 #include <set>
 
+#include "kernels/array/fold.h"
+#include "kernels/array/gather.h"
 #include "ops/op_def.h"
 
 namespace vulkite {
@@ -33,10 +36,104 @@ Value& import_reduce_mean(Importer& importer) {
   return importer.add(Reduce(Reduction::kMean, range, keeps_axes), {&input});
 }
 
+using enum Function;
+using Reducer = Array (*)(const Array&, const Sizes&);
+
+template <Function kFunction>
+Array folded(const Array& x, const Sizes& axes) {
+  return reduce(kFunction, x, axes);
+}
+
+Array l1_norm(const Array& x, const Sizes& axes) { return sum(apply(kAbs, {x}), axes); }
+Array sum_of_squares(const Array& x, const Sizes& axes) { return sum(x * x, axes); }
+Array l2_norm(const Array& x, const Sizes& axes) { return apply(kSqrt, {sum_of_squares(x, axes)}); }
+Array log_of_sum(const Array& x, const Sizes& axes) { return apply(kLog, {sum(x, axes)}); }
+
+Array log_of_sum_of_exp(const Array& x, const Sizes& axes) {
+  const Array peak = reduce(kMax, x, axes);
+  const Array shift = select(apply(kAbs, {peak}) < std::numeric_limits<float>::infinity(), peak, 0);
+  return log_of_sum(apply(kExp, {x - shift}), axes) + shift;
+}
+
+Array kept_or_dropped(const Call& call, const Array& result, const Sizes& axes) {
+  if (call.flag("keepdims", true)) return result;
+  Sizes shape = result.shape;
+  for (const int64_t axis : axes) shape[result.axis(axis)] = -1;
+  std::erase(shape, -1);
+  return reshape(result, shape);
+}
+
+template <Reducer kReducer, bool kSums = true>
+Arrays reduce_axes(const Call& call) {
+  Sizes axes = call.list("axes", 1).value_or(Sizes{});
+  if (axes.empty() && !call.flag("noop_with_empty_axes")) axes = axes_between(0, call[0].rank());
+  const ElementType type = call[0].type;
+  if (type != ElementType::kInt32 || !kSums)
+    return {kept_or_dropped(call, kReducer(call[0], axes), axes)};
+  // As on the CPU provider, these are summed in more bits, and then saturate.
+  const Array total = kReducer(cast(call[0], ElementType::kInt64), axes);
+  return {kept_or_dropped(call, clamp(total, INT32_MIN, INT32_MAX), axes)};
+}
+
+template <Reducer kReducer>
+Arrays global_pool(const Call& call) {
+  require(call[0].rank() > 2, "its input has no spatial axes");
+  return {kReducer(call[0], axes_between(2, call[0].rank()))};
+}
+
+Arrays global_lp_pool(const Call& call) {
+  const int64_t p = call.integer("p", 2);
+  const Array powers = apply(kPower, {apply(kAbs, {call[0]}), p});
+  return {
+      apply(kPower, {sum(powers, axes_between(2, powers.rank())), 1.0 / static_cast<double>(p)})};
+}
+
+template <Function kFunction>
+Arrays index_of_extreme(const Call& call) {
+  Array x = call[0];
+  const size_t axis = call.axis(0);
+  if (is_float(x.type)) {
+    // The CPU provider passes over a NaN, unless it comes first.
+    const float best = (kFunction == kMax ? 1.0F : -1.0F) * std::numeric_limits<float>::infinity();
+    const Array position = along(iota(call.program, x.shape[axis]), axis, x.rank());
+    x = select(equal(x, x), x, select(!position, best, -best));
+  }
+  const Array index = call.flag("select_last_index")
+                          ? x.shape[axis] - 1 - find_extreme(kFunction, reverse(x, axis), axis)
+                          : find_extreme(kFunction, x, axis);
+  return {kept_or_dropped(call, index, {static_cast<int64_t>(axis)})};
+}
+
+template <Function kFunction>
+Arrays cumulative(const Call& call) {
+  const size_t axis = call[0].axis(call.integer(1));
+  const bool backwards = call.flag("reverse");
+  Array x = backwards ? reverse(call[0], axis) : call[0];
+  if (call.flag("exclusive")) {
+    x = slice(pad(x, axis, 1, 0, kFunction == kMultiply), axis, 0, x.shape[axis]);
+  }
+  x = scan(kFunction, x, axis);
+  return {backwards ? reverse(x, axis) : x};
+}
+
 constexpr auto kOps = std::to_array<OpDef>({
-    {.name = "GlobalAveragePool", .import = import_global_pool<Reduction::kMean>},
-    {.name = "GlobalMaxPool", .import = import_global_pool<Reduction::kMax>},
-    {.name = "ReduceMean", .import = import_reduce_mean},
+    {"ArgMax", index_of_extreme<kMax>},
+    {"ArgMin", index_of_extreme<kMin>},
+    {"CumProd", cumulative<kMultiply>},
+    {"CumSum", cumulative<kAdd>},
+    {"GlobalAveragePool", global_pool<mean>, 1, import_global_pool<Reduction::kMean>},
+    {"GlobalLpPool", global_lp_pool, 2},
+    {"GlobalMaxPool", global_pool<folded<kMax>>, 1, import_global_pool<Reduction::kMax>},
+    {"ReduceL1", reduce_axes<l1_norm>},
+    {.name = "ReduceL2", .routine = reduce_axes<l2_norm>, .check = check_floats},
+    {.name = "ReduceLogSum", .routine = reduce_axes<log_of_sum>, .check = check_floats},
+    {.name = "ReduceLogSumExp", .routine = reduce_axes<log_of_sum_of_exp>, .check = check_floats},
+    {"ReduceMax", reduce_axes<folded<kMax>, false>},
+    {"ReduceMean", reduce_axes<mean>, 1, import_reduce_mean},
+    {"ReduceMin", reduce_axes<folded<kMin>, false>},
+    {"ReduceProd", reduce_axes<folded<kMultiply>, false>},
+    {"ReduceSum", reduce_axes<sum>},
+    {"ReduceSumSquare", reduce_axes<sum_of_squares>},
 });
 
 }  // namespace

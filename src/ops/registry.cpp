@@ -1,21 +1,25 @@
 #include "ops/registry.h"
 
-#include <unordered_set>
-
 #include "ops/op_def.h"
 
 namespace vulkite {
 
 namespace {
 
+// What the kernels' parameters have room for, with the axes that routines add.
+constexpr size_t kMaxAxes = 8;
+
 const OpDef& find_op(const OnnxNode& node) {
   if (!node.domain.empty()) decline("operators of the domain {} are not supported", node.domain);
   for (const auto family :
-       {activation_ops(), arithmetic_ops(), conv_ops(), gemm_ops(), pad_ops(), pool_ops(),
-        reduce_ops(), reshape_ops(), shape_ops(), softmax_ops(), transpose_ops()}) {
+       {activation_ops(), arithmetic_ops(), attention_ops(), conv_ops(),      einsum_ops(),
+        gemm_ops(),       generator_ops(),  indexing_ops(),  logic_ops(),     normalization_ops(),
+        pad_ops(),        pool_ops(),       quantized_ops(), recurrent_ops(), reduce_ops(),
+        reshape_ops(),    resize_ops(),     sampling_ops(),  selection_ops(), slicing_ops(),
+        softmax_ops(),    transpose_ops()}) {
     for (const OpDef& op : family) {
       if (op.name != node.op_type) continue;
-      if (node.since_version < op.first_version || node.since_version > op.last_version) {
+      if (node.since_version < op.first_version || node.since_version > kLastOpset) {
         decline("version {} of {} is not supported", node.since_version, op.name);
       }
       return op;
@@ -24,49 +28,45 @@ const OpDef& find_op(const OnnxNode& node) {
   decline("the operator {} is not supported", node.op_type);
 }
 
-void import_node(Importer& importer, const OnnxNode& node) {
-  importer.begin(node);
-  importer.finish(find_op(node).import(importer));
+void check_value(const OnnxValue& value) {
+  if (!value.exists()) return;
+  if (element_bytes(value.type) == 0 || value.type == ElementType::kFloat64) {
+    decline("'{}' is {}", value.name, element_name(value.type));
+  }
+  if (value.shape && value.shape->size() > kMaxAxes) {
+    decline("'{}' has more than {} axes", value.name, kMaxAxes);
+  }
 }
 
 }  // namespace
 
-// A node is accepted if it can be translated, so no check can drift from the translation.
-std::vector<std::optional<std::string>> find_refusals(std::span<const OnnxNode> nodes) {
-  std::vector<std::optional<std::string>> refusals;
-  std::unordered_set<std::string> from_shapes;
-  for (const OnnxNode& node : nodes) {
-    try {
-      Graph scratch;
-      Importer importer(scratch);
-      import_node(importer, node);
-      const bool on_host = !is_float(node.outputs[0].type);
-      for (const OnnxValue& input : node.inputs) {
-        if (input.exists() && !is_float(input.type) && !input.constant &&
-            !from_shapes.contains(input.name) && (on_host || !find_op(node).takes_any_integers)) {
-          decline("'{}' is an integer tensor that does not come from a shape", input.name);
-        }
-      }
-      if (on_host) from_shapes.insert(node.outputs[0].name);
-      refusals.emplace_back();
-    } catch (const Error& error) {
-      refusals.emplace_back(error.what());
-    }
+void check_floats(const OnnxNode& node) {
+  const OnnxValue& input = node.inputs[0];
+  if (!is_float(input.type))
+    decline("'{}' is {}, not a float", input.name, element_name(input.type));
+}
+
+void check_narrow(const OnnxNode& node) {
+  const OnnxValue& input = node.inputs[0];
+  if (element_bytes(input.type) > 4) decline("'{}' has 64-bit elements", input.name);
+}
+
+std::optional<std::string> find_refusal(const OnnxNode& node) {
+  try {
+    const OpDef& op = find_op(node);
+    std::ranges::for_each(node.inputs, check_value);
+    std::ranges::for_each(node.outputs, check_value);
+    if (op.check != nullptr) op.check(node);
+    return {};
+  } catch (const Error& error) {
+    return error.what();
   }
-  return refusals;
 }
 
 Graph import_graph(const OnnxGraph& onnx) {
   Graph graph;
-  Importer importer(graph);
-  importer.declare_inputs(onnx.inputs);
-  for (const OnnxNode& node : onnx.nodes) {
-    try {
-      import_node(importer, node);
-    } catch (const Error& error) {
-      fail(error.code(), "{} '{}': {}", node.op_type, node.name, error.what());
-    }
-  }
+  Importer importer(graph, onnx.inputs);
+  for (const OnnxNode& node : onnx.nodes) importer.import(node, find_op(node));
   for (const std::string& name : onnx.outputs) graph.add_output(importer.find(name));
   return graph;
 }

@@ -1,9 +1,7 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
-#include <vector>
 
 #include "graph/onnx.h"
 
@@ -11,11 +9,10 @@ namespace vulkite {
 
 class Graph;
 
-// For each of `nodes`, which are in topological order: why the engine declines it, or nothing if
-// it runs every form that the node may take. Any subset of the accepted nodes can be a partition.
-std::vector<std::optional<std::string>> find_refusals(std::span<const OnnxNode> nodes);
+// Why the engine declines a node, or nothing if it runs every form that the node may take.
+std::optional<std::string> find_refusal(const OnnxNode& node);
 
-// Translates accepted nodes to the engine's primitives. Constants are borrowed.
+// Translates accepted nodes to the engine's primitives and routines. Constants are borrowed.
 Graph import_graph(const OnnxGraph& onnx);
 
 }  // namespace vulkite

@@ -1,128 +1,150 @@
-// Operators that change a shape and leave the elements in their order.
+// Operators that give a tensor another shape, and those that tell its shape.
+
+#include <fmt/ranges.h>
 
 #include <array>
 #include <set>
 
+#include "graph/dim.h"
 #include "ops/op_def.h"
-#include "ops/view.h"
 
 namespace vulkite {
 namespace {
 
-template <class Rule>
-Value& add_view(Importer& importer, std::vector<Value*> inputs, Rule rule) {
-  return importer.add(View([rule = std::move(rule)](std::span<const Fact> facts) {
-                        return Fact{.shape = rule(facts), .elements = facts[0].elements};
-                      }),
-                      std::move(inputs));
+Arrays shape_of(const Call& call) {
+  const Sizes& shape = call[0].shape;
+  const int64_t rank = std::ssize(shape);
+  const auto bound = [&](int64_t index) {
+    return shape.begin() + std::clamp<int64_t>(index < 0 ? index + rank : index, 0, rank);
+  };
+  const auto start = bound(call.integer("start", 0));
+  return {host_list(call.program, {start, std::max(start, bound(call.integer("end", rank)))})};
 }
 
-Shape reshaped(const Shape& input, const std::vector<Dim>& target, bool allow_zero) {
-  const auto refuse = [&] {
-    fail(ErrorCode::kInvalidArgument, "the input {} cannot be reshaped to {}", describe(input),
-         describe(target));
+Arrays size_of(const Call& call) {
+  return {host_array(call.program, ElementType::kInt64, {}, {call[0].count()})};
+}
+
+Arrays reshape_to(const Call& call) {
+  const Array& x = call[0];
+  require_shape(call[1], {-1}, "its target");
+  const Sizes target = call.integers(1);
+  const auto require_fit = [&](bool fits) {
+    require(fits, "the input {} cannot be reshaped to {}", x.shape, target);
   };
-  Shape shape = target;
+  Sizes shape = target;
   std::optional<size_t> inferred;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
-    Dim& size = shape[axis];
-    if (!size.is_number()) {
-      size = Dim::unknown();  // it may turn out to be 0 or -1
-    } else if (size.equals(0) && !allow_zero) {
-      if (axis >= input.size()) refuse();
-      size = input[axis];
-    } else if (size.number() < 0) {
-      if (inferred || !size.equals(-1)) refuse();
+    if (shape[axis] == 0 && !call.flag("allowzero")) {
+      require_fit(axis < x.rank());
+      shape[axis] = x.shape[axis];
+    } else if (shape[axis] < 0) {
+      require_fit(!inferred && shape[axis] == -1);
       inferred = axis;
-      size = 1;
+      shape[axis] = 1;
     }
   }
-  const Dim total = product(input);
   if (inferred) {
-    const Dim rest = product(shape);
-    if (rest.equals(0)) refuse();
-    shape[*inferred] =
-        total.is_number() && rest.is_number() ? total.number() / rest.number() : Dim::unknown();
+    const int64_t rest = element_count(shape);
+    require_fit(rest > 0);
+    shape[*inferred] = x.count() / rest;
   }
-  if (product(shape).differs(total)) refuse();
-  return shape;
+  return {reshape(x, shape)};
 }
 
-Value& import_reshape(Importer& importer) {
-  const bool allow_zero = importer.node().attribute<int64_t>("allowzero", 0) != 0;
-  Value& target = importer.integers(1);
-  if (target.rank() != 1) decline("its shape is not a list");
-  return add_view(importer, {&importer.any(0), &target}, [=](std::span<const Fact> facts) {
-    return reshaped(facts[0].shape, elements_of(facts[1]), allow_zero);
-  });
+Arrays flatten_to_matrix(const Call& call) {
+  const Array& x = call[0];
+  const size_t split = std::cmp_equal(call.integer("axis", 1), x.rank()) ? x.rank() : call.axis(1);
+  return {reshape(x, {count_between(x.shape, 0, split), count_between(x.shape, split)})};
 }
 
-Value& import_flatten(Importer& importer) {
-  Value& input = importer.tensor(0);
-  const auto axis = importer.node().attribute<int64_t>("axis", 1);
-  const size_t split =
-      std::cmp_equal(axis, input.rank()) ? input.rank() : resolve_axis(axis, input.rank());
-  return add_view(importer, {&input}, [=](std::span<const Fact> facts) {
-    const std::span sizes(facts[0].shape);
-    return Shape{product(sizes.first(split)), product(sizes.subspan(split))};
-  });
-}
-
-std::set<size_t> resolve_axes(const std::vector<int64_t>& axes, size_t rank) {
+std::set<size_t> resolve_axes(const Sizes& axes, size_t rank) {
   std::set<size_t> resolved;
   for (const int64_t axis : axes) resolved.insert(resolve_axis(axis, rank));
   return resolved;
 }
 
-// With no axes the rank depends on the sizes, so the model must give them all.
-std::set<size_t> axes_of_size_one(const OnnxValue& value) {
-  if (!value.shape || std::ranges::count(*value.shape, -1) > 0) {
-    decline("it names no axes, and the sizes of '{}' vary", value.name);
-  }
-  std::set<size_t> axes;
-  for (size_t axis = 0; axis < value.shape->size(); ++axis) {
-    if ((*value.shape)[axis] == 1) axes.insert(axis);
-  }
-  return axes;
-}
-
-Value& import_squeeze(Importer& importer) {
-  Value& input = importer.any(0);
-  const auto named = importer.list("axes", 1).value_or(std::vector<int64_t>{});
-  const auto axes = named.empty() ? axes_of_size_one(importer.node().inputs[0])
-                                  : resolve_axes(named, input.rank());
-  return add_view(importer, {&input}, [=](std::span<const Fact> facts) {
-    const Shape& sizes = facts[0].shape;
-    Shape shape;
-    for (size_t axis = 0; axis < sizes.size(); ++axis) {
-      if (!axes.contains(axis)) {
-        shape.push_back(sizes[axis]);
-      } else if (sizes[axis].differs(1)) {
-        fail(ErrorCode::kInvalidArgument, "axis {} of the input {} is not 1", axis,
-             describe(sizes));
-      }
+Arrays squeeze(const Call& call) {
+  const Array& x = call[0];
+  const auto axes = resolve_axes(call.list("axes", 1).value_or(Sizes{}), x.rank());
+  Sizes shape;
+  for (size_t axis = 0; axis < x.rank(); ++axis) {
+    if (axes.empty() ? x.shape[axis] != 1 : !axes.contains(axis)) {
+      shape.push_back(x.shape[axis]);
+    } else {
+      require(x.shape[axis] == 1, "axis {} of the input {} is not 1", axis, x.shape);
     }
-    return shape;
-  });
+  }
+  return {reshape(x, shape)};
 }
 
-Value& import_unsqueeze(Importer& importer) {
-  Value& input = importer.any(0);
-  const auto named = importer.list("axes", 1).value_or(std::vector<int64_t>{});
-  const auto axes = resolve_axes(named, input.rank() + named.size());
-  if (axes.size() != named.size()) decline("it names an axis twice");
-  return add_view(importer, {&input}, [=](std::span<const Fact> facts) {
-    Shape shape = facts[0].shape;
-    for (const size_t axis : axes) shape.insert(shape.begin() + static_cast<ptrdiff_t>(axis), 1);
-    return shape;
-  });
+Arrays insert_axes(const Call& call) {
+  Array x = call[0];
+  const Sizes named = call.list("axes", 1).value_or(Sizes{});
+  const auto axes = resolve_axes(named, x.rank() + named.size());
+  require(axes.size() == named.size(), "it names an axis twice");
+  for (const size_t axis : axes) x = unsqueeze(x, axis);
+  return {x};
+}
+
+Arrays expand(const Call& call) {
+  const Array target(&call.program, call[0].type, call.integers(1));
+  return {broadcast_to(call[0], broadcast_sizes(call[0].shape, target.shape))};
+}
+
+Arrays tile(const Call& call) {
+  Array x = call[0];
+  require_shape(call[1], {std::ssize(x.shape)}, "its list of repeats");
+  const Sizes repeats = call.integers(1);
+  require(std::ranges::all_of(repeats, [](int64_t count) { return count >= 0; }),
+          "its repeats {} include a negative one", repeats);
+  for (size_t axis = x.rank(); axis-- > 0;) {
+    x = merge_axes(broadcast_to(unsqueeze(x, axis), spliced(x.shape, axis, 0, {repeats[axis]})),
+                   axis, axis + 2);
+  }
+  return {x};
+}
+
+int64_t block_size(const Call& call) {
+  require_shape(call[0], {-1, -1, -1, -1}, "its input");
+  const int64_t block = call.integer("blocksize", 0);
+  require(block > 0 && block <= INT32_MAX, "its blocksize is {}", block);
+  return block;
+}
+
+bool has_channels_first(const Call& call) { return call.choice("mode", {"DCR", "CRD"}) == "CRD"; }
+
+Arrays depth_to_space(const Call& call) {
+  const int64_t block = block_size(call);
+  const Array& x = call[0];
+  const int64_t channels = x.size(1) / (block * block);
+  const Array blocks =
+      has_channels_first(call)
+          ? transpose(split_axis(x, 1, {channels, block, block}), {0, 1, 4, 2, 5, 3})
+          : transpose(split_axis(x, 1, {block, block, channels}), {0, 3, 4, 1, 5, 2});
+  return {reshape(blocks, {x.size(0), channels, x.size(2) * block, x.size(3) * block})};
+}
+
+Arrays space_to_depth(const Call& call) {
+  const int64_t block = block_size(call);
+  const Sizes& shape = call[0].shape;
+  const Array blocks =
+      reshape(call[0], {shape[0], shape[1], shape[2] / block, block, shape[3] / block, block});
+  const Sizes order = has_channels_first(call) ? Sizes{0, 1, 3, 5, 2, 4} : Sizes{0, 3, 5, 1, 2, 4};
+  return {merge_axes(transpose(blocks, order), 1, 4)};
 }
 
 constexpr auto kOps = std::to_array<OpDef>({
-    {.name = "Flatten", .import = import_flatten},
-    {.name = "Reshape", .first_version = 5, .import = import_reshape, .takes_any_integers = true},
-    {.name = "Squeeze", .import = import_squeeze},
-    {.name = "Unsqueeze", .import = import_unsqueeze},
+    {"DepthToSpace", depth_to_space},
+    {"Expand", expand},
+    {"Flatten", flatten_to_matrix},
+    {"Reshape", reshape_to, 5},
+    {"Shape", shape_of},
+    {"Size", size_of},
+    {"SpaceToDepth", space_to_depth},
+    {"Squeeze", squeeze},
+    {"Tile", tile, 6},
+    {"Unsqueeze", insert_axes},
 });
 
 }  // namespace

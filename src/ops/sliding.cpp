@@ -1,5 +1,7 @@
 #include "ops/sliding.h"
 
+#include <fmt/ranges.h>
+
 #include <array>
 
 #include "ops/importer.h"
@@ -9,25 +11,40 @@ namespace {
 
 // Keeps every coordinate that a kernel forms within 32 bits.
 constexpr int64_t kMaxAttribute = int64_t{1} << 15U;
+constexpr int64_t kMaxRoutineAttribute = int64_t{1} << 30U;
 
 using Axis = int64_t Size2::*;
 constexpr std::array<Axis, 2> kAxes{&Size2::y, &Size2::x};
 
-void check_list(const char* name, std::span<const int64_t> values, size_t count, int64_t least) {
-  if (values.size() != count) decline("{} has {} entries, not {}", name, values.size(), count);
-  for (const int64_t value : values) {
-    if (value < least || value > kMaxAttribute) {
-      decline("{} has {}, outside [{}, {}]", name, value, least, kMaxAttribute);
+// Reads `count` axes, from `first`, of a window that may have more.
+Sliding read_axes(const OnnxNode& node, std::span<const int64_t> kernel, size_t first, size_t count,
+                  int64_t greatest, WindowShape& shape) {
+  const size_t axes = kernel.size();
+  const auto part = [&](const char* name, std::span<const int64_t> values, int64_t least) {
+    for (const int64_t value : values) {
+      require(value >= least && value <= greatest, "{} has {}, outside [{}, {}]", name, value,
+              least, greatest);
     }
-  }
-}
+    return to_size2(values.subspan(first, count), least);
+  };
+  shape.kernel = part("kernel_shape", kernel, 1);
+  shape.stride = part("strides", read_list(node, "strides", axes, 1), 1);
+  shape.dilation = part("dilations", read_list(node, "dilations", axes, 1), 1);
 
-std::vector<int64_t> read_list(const OnnxNode& node, const char* name, size_t count,
-                               int64_t least) {
-  auto values = node.attribute(name, std::vector<int64_t>{});
-  if (values.empty()) values.assign(count, least);
-  check_list(name, values, count, least);
-  return values;
+  Sliding sliding{.spatial_axes = count, .ceil_mode = node.attribute<int64_t>("ceil_mode", 0) != 0};
+  const auto auto_pad = node.attribute<std::string>("auto_pad", "NOTSET");
+  if (auto_pad == "SAME_UPPER") {
+    sliding.padding = Sliding::Padding::kSameUpper;
+  } else if (auto_pad == "SAME_LOWER") {
+    sliding.padding = Sliding::Padding::kSameLower;
+  } else if (auto_pad == "NOTSET" || auto_pad.empty()) {
+    const auto pads = read_list(node, "pads", 2 * axes, 0);
+    sliding.before = part("pads", std::span(pads).first(axes), 0);
+    sliding.after = part("pads", std::span(pads).last(axes), 0);
+  } else {
+    require(auto_pad == "VALID", "its auto_pad is '{}'", auto_pad);
+  }
+  return sliding;
 }
 
 int64_t reach(const WindowShape& shape, Axis axis) {
@@ -54,27 +71,32 @@ Size2 to_size2(std::span<const int64_t> sizes, int64_t missing) {
 }
 
 Sliding Sliding::import(const OnnxNode& node, std::span<const int64_t> kernel, WindowShape& shape) {
-  const size_t axes = kernel.size();
-  if (axes != 1 && axes != 2) decline("its window has {} axes; 1 and 2 are supported", axes);
-  check_list("kernel_shape", kernel, axes, 1);
-  shape.kernel = to_size2(kernel, 1);
-  shape.stride = to_size2(read_list(node, "strides", axes, 1), 1);
-  shape.dilation = to_size2(read_list(node, "dilations", axes, 1), 1);
+  if (kernel.size() != 1 && kernel.size() != 2) decline("its window has {} axes", kernel.size());
+  return read_axes(node, kernel, 0, kernel.size(), kMaxAttribute, shape);
+}
 
-  Sliding sliding{.spatial_axes = axes, .ceil_mode = node.attribute<int64_t>("ceil_mode", 0) != 0};
-  const auto auto_pad = node.attribute<std::string>("auto_pad", "NOTSET");
-  if (auto_pad == "SAME_UPPER") {
-    sliding.padding = Padding::kSameUpper;
-  } else if (auto_pad == "SAME_LOWER") {
-    sliding.padding = Padding::kSameLower;
-  } else if (auto_pad == "NOTSET" || auto_pad.empty()) {
-    const auto pads = read_list(node, "pads", 2 * axes, 0);
-    sliding.before = to_size2(std::span(pads).first(axes), 0);
-    sliding.after = to_size2(std::span(pads).last(axes), 0);
-  } else if (auto_pad != "VALID") {
-    decline("its auto_pad is '{}'", auto_pad);
+std::vector<Windows> place_windows(const OnnxNode& node, const Sizes& kernel, const Sizes& input,
+                                   Sizes* padded_sizes) {
+  require(!kernel.empty() && input.size() == 2 + kernel.size(), "the input {} should have {} axes",
+          input, 2 + kernel.size());
+  std::vector<Windows> windows;
+  for (size_t axis = 0; axis < kernel.size(); ++axis) {
+    WindowShape shape;
+    const Sliding sliding = read_axes(node, kernel, axis, 1, kMaxRoutineAttribute, shape);
+    const int64_t size = input[2 + axis];
+    const WindowExtent extent = sliding.extent(shape, std::array<int64_t, 3>{1, 1, size});
+    require(size > 0 && extent.output.x > 0, "the input {} is too small for a window that spans {}",
+            input, reach(shape, &Size2::x));
+    windows.push_back({.count = extent.output.x,
+                       .first = -extent.padding_before.x,
+                       .hop = shape.stride.x,
+                       .step = shape.dilation.x,
+                       .taps = shape.kernel.x});
+    if (padded_sizes != nullptr) {
+      padded_sizes->push_back(extent.padding_before.x + size + extent.padding_after.x);
+    }
   }
-  return sliding;
+  return windows;
 }
 
 Shape Sliding::output_shape(const WindowShape& shape, const Shape& input, Dim channels) const {

@@ -2,6 +2,7 @@
 
 #include "graph/dim.h"
 #include "graph/onnx.h"
+#include "kernels/array/fold.h"
 #include "kernels/window.h"
 
 namespace vulkite {
@@ -24,6 +25,10 @@ struct Sliding {
   Size2 after{0, 0};
   bool ceil_mode = false;
 };
+
+// The same for any number of spatial axes, at known sizes. Also gives each one's size with padding.
+std::vector<Windows> place_windows(const OnnxNode& node, const Sizes& kernel, const Sizes& input,
+                                   Sizes* padded_sizes = nullptr);
 
 // The last two of at most two sizes, with `missing` for any that are not there.
 Size2 to_size2(std::span<const int64_t> sizes, int64_t missing);

@@ -1,37 +1,41 @@
+// Softmax and its kin.
+
 #include <array>
 
+#include "kernels/array/fold.h"
 #include "ops/op_def.h"
-#include "ops/reduce.h"
 
 namespace vulkite {
 namespace {
 
-struct Softmax : Primitive {
-  explicit Softmax(AxisRange range) : axes(range) {}
+using AlongAxis = Array (*)(const Array&, size_t axis);
 
-  Fact infer(std::span<const Fact> inputs) const override { return inputs[0]; }
-
-  Layouts choose_layouts(const Node& /*node*/) override { return {.inputs = {Layout::kRowMajor}}; }
-
-  Tensor lower(const Lowering& lowering) const override {
-    Tensor output = lowering.add_output();
-    add_softmax(lowering.program, axes.view(output.shape), lowering.inputs[0], output);
-    return output;
-  }
-
-  AxisRange axes;
-};
-
-Value& import_softmax(Importer& importer) {
-  Value& input = importer.tensor(0);
-  // Before opset 13 it spans every axis from `axis` on.
-  const bool one_axis = importer.node().since_version >= 13;
-  const size_t axis =
-      resolve_axis(importer.node().attribute<int64_t>("axis", one_axis ? -1 : 1), input.rank());
-  return importer.add(Softmax({axis, one_axis ? axis + 1 : input.rank()}), {&input});
+Array log_softmax(const Array& x, size_t axis) {
+  const Sizes axes{static_cast<int64_t>(axis)};
+  const Array shifted = x - reduce(Function::kMax, x, axes);
+  return shifted - apply(Function::kLog, {sum(apply(Function::kExp, {shifted}), axes)});
 }
 
-constexpr auto kOps = std::to_array<OpDef>({{.name = "Softmax", .import = import_softmax}});
+Array hardmax(const Array& x, size_t axis) {
+  return equal(find_extreme(Function::kMax, x, axis),
+               along(iota(*x.program, x.shape[axis]), axis, x.rank()));
+}
+
+// Before opset 13 these span every axis from `axis` on.
+template <AlongAxis kFunction>
+Arrays normalize(const Call& call) {
+  const Array& x = call[0];
+  const bool one_axis = call.node.since_version >= 13;
+  const size_t axis = call.axis(one_axis ? -1 : 1);
+  if (x.count() == 0) return {x};
+  return {reshape(kFunction(one_axis ? x : merge_axes(x, axis, x.rank()), axis), x.shape)};
+}
+
+constexpr auto kOps = std::to_array<OpDef>({
+    {"Hardmax", normalize<hardmax>},
+    {"LogSoftmax", normalize<log_softmax>},
+    {"Softmax", normalize<softmax>},
+});
 
 }  // namespace
 

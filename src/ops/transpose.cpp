@@ -9,16 +9,25 @@
 namespace vulkite {
 namespace {
 
+Sizes read_perm(const OnnxNode& node, size_t rank) {
+  Sizes reversed(rank);
+  std::iota(reversed.rbegin(), reversed.rend(), 0);
+  Sizes perm = node.attribute("perm", reversed);
+  require(std::ranges::is_permutation(perm, reversed), "perm is not an order of its {} axes", rank);
+  return perm;
+}
+
 Value& import_transpose(Importer& importer) {
   Value& input = importer.tensor(0);
-  std::vector<int64_t> reversed(input.rank());
-  std::iota(reversed.rbegin(), reversed.rend(), 0);
-  const auto perm = importer.node().attribute("perm", reversed);
-  if (!std::ranges::is_permutation(perm, reversed)) decline("perm is not an order of its axes");
+  const Sizes perm = read_perm(importer.node(), input.rank());
   return importer.add(Transpose({perm.begin(), perm.end()}), {&input});
 }
 
-constexpr auto kOps = std::to_array<OpDef>({{.name = "Transpose", .import = import_transpose}});
+Arrays transpose_array(const Call& call) {
+  return {transpose(call[0], read_perm(call.node, call[0].rank()))};
+}
+
+constexpr auto kOps = std::to_array<OpDef>({{"Transpose", transpose_array, 1, import_transpose}});
 
 }  // namespace
 

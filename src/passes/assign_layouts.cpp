@@ -21,6 +21,7 @@ void assign_layouts(Graph& graph) {
   };
 
   for (Node& node : graph.nodes()) {
+    if (node.as<Routine>() != nullptr) continue;
     const Primitive::Layouts layouts = primitive(node).choose_layouts(node);
     std::vector<Value*> inputs = node.inputs;
     for (size_t index = 0; index < std::min(inputs.size(), layouts.inputs.size()); ++index) {

@@ -9,7 +9,8 @@ namespace {
 bool stays_finite(const Chain& chain) {
   return std::ranges::none_of(chain, [](const Step& step) {
     const bool by_variable = step.operand != Step::Operand::kImmediate || step.a == 0;
-    return step.op == Step::Op::kDivideInto || (step.op == Step::Op::kDivide && by_variable);
+    return step.op == Step::Op::kExp || step.op == Step::Op::kDivideInto ||
+           (step.op == Step::Op::kDivide && by_variable);
   });
 }
 

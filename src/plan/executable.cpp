@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "base/error.h"
+#include "kernels/array/map.h"
 #include "plan/plan.h"
 #include "vulkan/device.h"
 
@@ -34,78 +35,122 @@ class Executable::State {
 
   void run(std::span<const DeviceTensor> inputs, const OutputAllocator& allocate_output) {
     const std::scoped_lock lock(mutex_);
-    Plan& plan = find_plan(inputs);
-    if (!arena_ || arena_->size_bytes() < plan.arena_bytes()) {
-      arena_.reset();  // first, so that both are never held
-      arena_ = std::make_unique<Buffer>(device_, plan.arena_bytes());
+    start_key(inputs);
+    Entry* entry = find_entry();
+    for (; entry != nullptr && entry->question; entry = find_entry()) {
+      answer(*entry->question, entry->plan.get(), inputs);
     }
-    plan.run(*arena_, inputs, allocate_output);
+    execute(entry != nullptr ? *entry->plan : make_plan(inputs), inputs, allocate_output);
   }
 
  private:
-  // For each input: its rank, its sizes and, if it is of integers, its elements.
+  // Each input's rank and sizes, and then the answers so far.
   using Key = std::vector<int64_t>;
 
-  // How many of an input's elements are part of the key.
-  size_t host_elements(size_t index, const DeviceTensor& input) const {
-    const auto& elements = model_.graph().inputs()[index]->fact.elements;
-    return elements && std::cmp_equal(elements->size(), element_count(input.shape))
-               ? elements->size()
-               : 0;
-  }
+  // A tensor whose elements set a shape, so that they choose among plans.
+  struct Question {
+    ElementType type;
+    uint64_t size_bytes;
+    size_t input;  // where it is, unless a plan has to compute it
+  };
 
-  void make_key(std::span<const DeviceTensor> inputs) {
-    key_.clear();
-    for (size_t index = 0; index < inputs.size(); ++index) {
-      const DeviceTensor& input = inputs[index];
-      key_.push_back(std::ssize(input.shape));
-      key_.insert(key_.end(), input.shape.begin(), input.shape.end());
-      const size_t count = host_elements(index, input);
-      if (count == 0) continue;
-      key_.resize(key_.size() + count);
-      input.place.buffer->download(input.place.offset_bytes,
-                                   std::as_writable_bytes(std::span(key_).last(count)));
-    }
-  }
-
-  std::vector<Fact> facts_from_key(std::span<const DeviceTensor> inputs) const {
-    std::vector<Fact> facts;
-    auto next = key_.begin();
-    for (size_t index = 0; index < inputs.size(); ++index) {
-      const auto& shape = inputs[index].shape;
-      Fact& fact = facts.emplace_back(Fact{.shape = {shape.begin(), shape.end()}});
-      const auto elements = next + 1 + std::ssize(shape);
-      next = elements + static_cast<ptrdiff_t>(host_elements(index, inputs[index]));
-      if (model_.graph().inputs()[index]->fact.elements) fact.elements.emplace(elements, next);
-    }
-    return facts;
-  }
-
-  Plan& find_plan(std::span<const DeviceTensor> inputs) {
-    make_key(inputs);
-    const auto found = std::ranges::find(plans_, key_, &Entry::key);
-    if (found != plans_.end()) {
-      plans_.splice(plans_.begin(), plans_, found);
-    } else {
-      plans_.push_front(
-          {key_, std::make_unique<Plan>(device_, model_, facts_from_key(inputs), options_)});
-      if (plans_.size() > kMaxPlans) plans_.pop_back();
-    }
-    return *plans_.front().plan;
-  }
-
+  // What to do at a key: answer a question and look again, or run the final plan.
   struct Entry {
     Key key;
+    std::optional<Question> question;
     std::unique_ptr<Plan> plan;
   };
+
+  void start_key(std::span<const DeviceTensor> inputs) {
+    key_.clear();
+    for (const DeviceTensor& input : inputs) {
+      key_.push_back(std::ssize(input.shape));
+      key_.insert(key_.end(), input.shape.begin(), input.shape.end());
+    }
+    shapes_end_ = key_.size();
+  }
+
+  Entry* find_entry() {
+    const auto found = std::ranges::find(entries_, key_, &Entry::key);
+    if (found == entries_.end()) return nullptr;
+    entries_.splice(entries_.begin(), entries_, found);
+    return &*found;
+  }
+
+  Plan* remember(std::optional<Question> question, std::unique_ptr<Plan> plan) {
+    entries_.push_front({key_, question, std::move(plan)});
+    if (entries_.size() > kMaxPlans) entries_.pop_back();
+    return entries_.front().plan.get();
+  }
+
+  void reserve(std::unique_ptr<Buffer>& buffer, uint64_t size_bytes) {
+    if (buffer && buffer->size_bytes() >= size_bytes) return;
+    buffer.reset();  // first, so that both are never held
+    buffer = std::make_unique<Buffer>(device_, size_bytes);
+  }
+
+  void execute(Plan& plan, std::span<const DeviceTensor> inputs, const OutputAllocator& allocate) {
+    reserve(arena_, plan.arena_bytes());
+    plan.run(*arena_, inputs, allocate);
+  }
+
+  // Adds the question's elements to the key.
+  void answer(const Question& question, Plan* plan, std::span<const DeviceTensor> inputs) {
+    if (plan != nullptr) reserve(answer_, question.size_bytes);
+    const BufferPlace place =
+        plan != nullptr ? BufferPlace{.buffer = answer_.get()} : inputs[question.input].place;
+    if (plan != nullptr) execute(*plan, inputs, [&](size_t, auto) { return place; });
+    std::vector<std::byte> bytes(question.size_bytes);
+    place.buffer->download(place.offset_bytes, bytes);
+    std::ranges::copy(unpack_elements(question.type, bytes), std::back_inserter(key_));
+  }
+
+  // The question's plan is the part of the program so far that the tensor depends on.
+  void ask(const Program& program, const Tensor& tensor, std::span<const DeviceTensor> inputs) {
+    const Storage& storage = program.storages[tensor.region.storage];
+    const Question question{.type = tensor.type,
+                            .size_bytes = element_count(tensor.shape) * element_bytes(tensor.type),
+                            .input = storage.index};
+    std::unique_ptr<Plan> plan;
+    if (storage.kind != Storage::Kind::kInput) {
+      Model::Lowered probe{.program = program, .outputs = {{.shape = tensor.shape}}};
+      write_to_output(Array(probe.program, tensor), 0);
+      plan = std::make_unique<Plan>(device_, std::move(probe));
+    }
+    answer(question, remember(question, std::move(plan)), inputs);
+  }
+
+  // Lowering asks the same questions in the same order each time, so the key has the first answers.
+  Plan& make_plan(std::span<const DeviceTensor> inputs) {
+    size_t next = shapes_end_;
+    const auto read_back = [&](const Program& program, const Tensor& tensor) {
+      if (next == key_.size()) ask(program, tensor, inputs);
+      const auto elements = std::span(key_).subspan(next, element_count(tensor.shape));
+      next += elements.size();
+      return Elements(elements.begin(), elements.end());
+    };
+    std::vector<Sizes> shapes(inputs.size());
+    std::ranges::transform(inputs, shapes.begin(), &DeviceTensor::shape);
+    Model::Lowered lowered = model_.lower(shapes, options_.variant_rank, read_back);
+    std::unique_ptr<Profile> profile;
+    if (!options_.profile_file.empty()) {
+      profile = std::make_unique<Profile>();
+      profile->input_shapes = std::move(shapes);
+      profile->weights_bytes = model_.weights_bytes();
+    }
+    return *remember({}, std::make_unique<Plan>(device_, std::move(lowered), std::move(profile),
+                                                options_.profile_file));
+  }
 
   std::shared_ptr<Device> device_;
   EngineOptions options_;
   Model model_;
   std::mutex mutex_;
   std::unique_ptr<Buffer> arena_;
-  std::list<Entry> plans_;  // the most recently used first
-  Key key_;                 // kept so that a run allocates nothing
+  std::unique_ptr<Buffer> answer_;
+  std::list<Entry> entries_;  // the most recently used first
+  Key key_;                   // kept so that a run allocates nothing
+  size_t shapes_end_ = 0;
 };
 
 Executable::Executable(std::shared_ptr<Device> device, const OnnxGraph& graph,

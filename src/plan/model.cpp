@@ -3,14 +3,23 @@
 #include <functional>
 
 #include "base/error.h"
-#include "kernels/elementwise.h"
 #include "kernels/lane_order.h"
 #include "ops/primitive.h"
 #include "ops/registry.h"
+#include "ops/routine.h"
 #include "passes/passes.h"
 
 namespace vulkite {
 namespace {
+
+// The rewrites were proved for the ranks and sizes that the graph declares.
+void check_shape(const Value& value, const Sizes& sizes) {
+  const Shape given(sizes.begin(), sizes.end());
+  if (value.has_rank && !std::ranges::equal(value.fact.shape, given, std::not_fn(&Dim::differs))) {
+    fail(ErrorCode::kInvalidArgument, "'{}' has the shape {}, and the model says {}", value.name,
+         describe(given), describe(value.fact.shape));
+  }
+}
 
 // Walks the graph once at known shapes.
 class Lowerer {
@@ -18,35 +27,78 @@ class Lowerer {
   Lowerer(const Graph& graph, std::span<const std::unique_ptr<Buffer>> buffers, Program& program)
       : buffers_(buffers),
         program_(program),
-        facts_(graph.values().size()),
+        arrays_(graph.values().size()),
         tensors_(graph.values().size()) {
     for (const auto& value : graph.values()) {
       if (!value->constant) continue;
-      set(*value, value->fact,
-          {.kind = Storage::Kind::kWeights, .weights = buffers[value->id].get()});
+      if (value->elements) {
+        arrays_[value->id] = describe_array(program, *value);
+      } else if (Buffer* weights = buffers[value->id].get()) {
+        set(*value, numbers(value->fact.shape),
+            {.kind = Storage::Kind::kWeights, .weights = weights});
+      }
     }
   }
 
-  void set(const Value& value, Fact fact, const Storage& storage) {
-    if (is_float(value.type)) {
-      tensors_[value.id] =
-          program_.add_tensor(value.type, value.layout, numbers(fact.shape), storage);
-    }
-    facts_[value.id] = std::move(fact);
+  void set(const Value& value, const Sizes& shape, const Storage& storage) {
+    set(value, program_.add_tensor(value.type, value.layout, shape, storage));
   }
 
   void lower(const Node& node) {
+    const auto* routine = node.as<Routine>();
+    const std::string label =
+        fmt::format("{} '{}': ", routine != nullptr ? routine->onnx.op_type : "node", node.name);
+    const size_t earlier_checks = program_.checks.size();
+    try {
+      routine != nullptr ? lower_routine(node, *routine) : lower_primitive(node);
+    } catch (const Error& error) {
+      throw Error(error.code(), label + error.what());
+    }
+    for (Check& check : std::span(program_.checks).subspan(earlier_checks)) {
+      check.message.insert(0, label);
+    }
+    name_new_dispatches(node.name);
+  }
+
+  Model::Output deliver(const Value& value, size_t index) {
+    const Array& array = arrays_[value.id];
+    if (array.host || array.count() == 0) {
+      return {.shape = array.shape, .bytes = pack_elements(array.type, read(array))};
+    }
+    write_to_output(array, index);
+    name_new_dispatches("copy of " + value.name);
+    return {.shape = array.shape};
+  }
+
+ private:
+  void set(const Value& value, const Tensor& tensor) {
+    tensors_[value.id] = tensor;
+    arrays_[value.id] = Array(program_, tensor);
+  }
+
+  void lower_routine(const Node& node, const Routine& routine) {
+    Arrays inputs;
+    for (const Value* input : node.inputs) inputs.push_back(arrays_[input->id]);
+    Arrays results = routine.run(program_, inputs);
+    for (size_t index = 0; index < results.size(); ++index) {
+      arrays_[routine.outputs[index]->id] = std::move(results[index]);
+    }
+  }
+
+  void lower_primitive(const Node& node) {
     std::vector<Fact> facts;
     Lowering lowering{.program = program_, .node = node};
     for (const Value* input : node.inputs) {
-      facts.push_back(facts_[input->id]);
-      lowering.inputs.push_back(tensors_[input->id]);
+      std::optional<Tensor>& tensor = tensors_[input->id];
+      if (!tensor) tensor = to_tensor(arrays_[input->id]);
+      check_shape(*input, tensor->shape);
+      facts.push_back({.shape = {tensor->shape.begin(), tensor->shape.end()}});
+      lowering.inputs.push_back(*tensor);
     }
     const Value& output = *node.output;
-    Fact fact = node.operation->infer(facts);
-    lowering.output_shape = numbers(fact.shape);
-    if (!is_float(output.type) || element_count(lowering.output_shape) == 0) {
-      set(output, std::move(fact), {});
+    lowering.output_shape = numbers(node.operation->infer(facts).shape);
+    if (element_count(lowering.output_shape) == 0) {
+      set(output, lowering.output_shape, {});
       return;
     }
     if (Buffer* weights = buffers_[output.id].get()) {
@@ -54,47 +106,19 @@ class Lowerer {
                                                .size_bytes = weights->size_bytes(),
                                                .weights = weights});
     }
-    tensors_[output.id] = primitive(node).lower(lowering);
-    facts_[output.id] = std::move(fact);
-    name_new_dispatches(node.name);
+    set(output, primitive(node).lower(lowering));
   }
 
-  // Has the value's producer write straight to the output, if its memory is still free to choose.
-  Fact deliver(const Value& value, size_t index) {
-    const Tensor& tensor = tensors_[value.id];
-    if (tensor.region.size_bytes == 0) return facts_[value.id];
-    Storage& storage = program_.storages[tensor.region.storage];
-    if (storage.kind == Storage::Kind::kArena) {
-      storage.kind = Storage::Kind::kOutput;
-      storage.index = index;
-    } else {
-      add_copy(program_, tensor,
-               program_.add_tensor(tensor.type, tensor.layout, tensor.shape,
-                                   {.kind = Storage::Kind::kOutput, .index = index}));
-      name_new_dispatches("copy of " + value.name);
-    }
-    return facts_[value.id];
-  }
-
- private:
   void name_new_dispatches(const std::string& name) {
     for (; named_ < program_.dispatches.size(); ++named_) program_.dispatches[named_].nodes = name;
   }
 
   std::span<const std::unique_ptr<Buffer>> buffers_;
   Program& program_;
-  std::vector<Fact> facts_;
-  std::vector<Tensor> tensors_;
+  Arrays arrays_;                               // by value id, as routines read them
+  std::vector<std::optional<Tensor>> tensors_;  // and as primitives do
   size_t named_ = 0;
 };
-
-// The rewrites were proved for the sizes that the graph's inputs declare.
-void check_input(const Value& input, const Fact& given) {
-  if (!std::ranges::equal(input.fact.shape, given.shape, std::not_fn(&Dim::differs))) {
-    fail(ErrorCode::kInvalidArgument, "'{}' has the shape {}, and the model says {}", input.name,
-         describe(given.shape), describe(input.fact.shape));
-  }
-}
 
 }  // namespace
 
@@ -108,12 +132,13 @@ Model::Model(const std::shared_ptr<Device>& device, const Abilities& abilities,
     buffers_[value.id]->upload(0, bytes);
   };
   for (const Node& node : graph_.nodes()) {
+    if (node.as<Routine>() != nullptr) continue;
     const std::vector<std::byte> packed = primitive(node).pack(abilities_);
     if (!packed.empty()) upload(*node.output, packed);
   }
   for (const auto& value : graph_.values()) {
     if (!value->constant) continue;
-    if (is_float(value->type) && (!value->readers.empty() || value->is_output)) {
+    if (!value->elements && (!value->readers.empty() || value->is_output)) {
       upload(*value, value->constant->bytes);
     }
     value->constant->bytes = {};
@@ -127,24 +152,19 @@ uint64_t Model::weights_bytes() const {
   return total;
 }
 
-Model::Lowered Model::lower(std::span<const Fact> inputs, uint32_t variant_rank) const {
-  Lowered lowered{.program = Program(abilities_, variant_rank)};
+Model::Lowered Model::lower(std::span<const Sizes> input_shapes, uint32_t variant_rank,
+                            ReadBack read_back) const {
+  Lowered lowered{.program = Program(abilities_, variant_rank, std::move(read_back))};
   Lowerer lowerer(graph_, buffers_, lowered.program);
-  for (size_t index = 0; index < inputs.size(); ++index) {
+  for (size_t index = 0; index < input_shapes.size(); ++index) {
     const Value& input = *graph_.inputs()[index];
-    check_input(input, inputs[index]);
+    check_shape(input, input_shapes[index]);
     // An empty input may have no buffer, but a kernel's binding needs one.
-    const bool empty = product(inputs[index].shape).equals(0);
-    lowerer.set(input, inputs[index],
+    const bool empty = element_count(input_shapes[index]) == 0;
+    lowerer.set(input, input_shapes[index],
                 {.kind = empty ? Storage::Kind::kArena : Storage::Kind::kInput, .index = index});
   }
-  for (const Node& node : graph_.nodes()) {
-    try {
-      lowerer.lower(node);
-    } catch (const Error& error) {
-      fail(error.code(), "node '{}': {}", node.name, error.what());
-    }
-  }
+  for (const Node& node : graph_.nodes()) lowerer.lower(node);
   for (const Value* output : graph_.outputs()) {
     lowered.outputs.push_back(lowerer.deliver(*output, lowered.outputs.size()));
   }

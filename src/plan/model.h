@@ -2,7 +2,7 @@
 
 #include "graph/graph.h"
 #include "graph/onnx.h"
-#include "kernels/program.h"
+#include "kernels/array/array.h"
 
 namespace vulkite {
 
@@ -14,13 +14,19 @@ class Model {
   const Graph& graph() const { return graph_; }
   uint64_t weights_bytes() const;
 
-  struct Lowered {
-    Program program;
-    std::vector<Fact> outputs;  // the program does not write those that have elements
+  struct Output {
+    Sizes shape;
+    std::vector<std::byte> bytes;  // if the host worked it out, and the program does not write it
   };
 
-  // Every size and element of `inputs` is a number. An error names the node that it is about.
-  Lowered lower(std::span<const Fact> inputs, uint32_t variant_rank) const;
+  struct Lowered {
+    Program program;
+    std::vector<Output> outputs;
+  };
+
+  // An error names the node that it is about.
+  Lowered lower(std::span<const Sizes> input_shapes, uint32_t variant_rank,
+                ReadBack read_back) const;
 
  private:
   Abilities abilities_;

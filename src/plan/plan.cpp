@@ -7,25 +7,41 @@
 
 namespace vulkite {
 
-Plan::Plan(std::shared_ptr<Device> device, const Model& model, std::span<const Fact> inputs,
-           const EngineOptions& options)
-    : device_(std::move(device)), profile_file_(options.profile_file) {
-  const auto [program, outputs] = model.lower(inputs, options.variant_rank);
-  for (const Fact& output : outputs) {
-    outputs_.push_back(
-        {.shape = numbers(output.shape), .elements = numbers(output.elements.value_or(Shape{}))});
-  }
+namespace {
+
+std::unique_ptr<Buffer> make_buffer(const std::shared_ptr<Device>& device,
+                                    std::span<const std::byte> bytes) {
+  if (bytes.empty()) return nullptr;
+  auto buffer = std::make_unique<Buffer>(device, bytes.size());
+  buffer->upload(0, bytes);
+  return buffer;
+}
+
+constexpr size_t kResultsPerCheck = kTensorAlignmentBytes / sizeof(int64_t);
+
+}  // namespace
+
+Plan::Plan(std::shared_ptr<Device> device, Model::Lowered lowered, std::unique_ptr<Profile> profile,
+           std::filesystem::path profile_file)
+    : device_(std::move(device)),
+      profile_file_(std::move(profile_file)),
+      profile_(std::move(profile)),
+      tables_(make_buffer(device_, lowered.program.tables)),
+      checks_(std::move(lowered.program.checks)),
+      check_results_(checks_.size() * kResultsPerCheck),
+      check_buffer_(make_buffer(device_, std::as_bytes(std::span(check_results_)))) {
+  for (Model::Output& output : lowered.outputs) outputs_.push_back({std::move(output)});
+  Program& program = lowered.program;
+  program.drop_unused_dispatches();
   const Schedule planned = schedule(program);
   arena_bytes_ = planned.arena_bytes;
   std::vector<size_t> order(program.dispatches.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](size_t index) { return planned.levels[index]; });
 
-  if (!profile_file_.empty()) {
-    profile_ = std::make_unique<Profile>(Profile{.weights_bytes = model.weights_bytes(),
-                                                 .arena_bytes = arena_bytes_,
-                                                 .peak_live_bytes = planned.peak_live_bytes});
-    for (const Fact& input : inputs) profile_->input_shapes.push_back(numbers(input.shape));
+  if (profile_) {
+    profile_->arena_bytes = arena_bytes_;
+    profile_->peak_live_bytes = planned.peak_live_bytes;
     for (const size_t index : order) profile_->dispatches.push_back(program.dispatches[index]);
   }
   record(program, planned, order);
@@ -77,6 +93,12 @@ void Plan::bind(const Program& program, const Schedule& schedule, size_t command
       case Storage::Kind::kWeights:
         bind_late(late, {.buffer = storage.weights});
         break;
+      case Storage::Kind::kTable:
+        bind_late(late, {.buffer = tables_.get(), .offset_bytes = storage.index});
+        break;
+      case Storage::Kind::kCheck:
+        bind_late(late, {.buffer = check_buffer_.get(), .offset_bytes = storage.index});
+        break;
       case Storage::Kind::kArena:
         late.offset_bytes += schedule.offsets_bytes[region.storage];
         in_arena_.push_back(late);
@@ -100,14 +122,25 @@ void Plan::bind_late(const LateBinding& late, BufferPlace place) {
   recording_->bind(late.command, late.binding, place, late.size_bytes);
 }
 
+void Plan::report_failed_checks() {
+  if (checks_.empty()) return;
+  const auto bytes = std::as_writable_bytes(std::span(check_results_));
+  check_buffer_->download(0, bytes);
+  for (size_t index = 0; index < checks_.size(); ++index) {
+    if (check_results_[index * kResultsPerCheck] == 0) continue;
+    const int64_t value = check_results_[index * kResultsPerCheck + 1];
+    std::ranges::fill(check_results_, 0);
+    check_buffer_->upload(0, bytes);
+    checks_[index].raise(value);
+  }
+}
+
 void Plan::run(Buffer& arena, std::span<const DeviceTensor> inputs,
                const Executable::OutputAllocator& allocate_output) {
   for (size_t index = 0; index < outputs_.size(); ++index) {
     Output& output = outputs_[index];
     output.place = allocate_output(index, output.shape);
-    if (output.elements.empty()) continue;
-    output.place.buffer->upload(output.place.offset_bytes,
-                                std::as_bytes(std::span(output.elements)));
+    if (!output.bytes.empty()) output.place.buffer->upload(output.place.offset_bytes, output.bytes);
   }
   if (bound_arena_ != arena.serial()) {
     for (const LateBinding& late : in_arena_) bind_late(late, {.buffer = &arena});
@@ -117,6 +150,7 @@ void Plan::run(Buffer& arena, std::span<const DeviceTensor> inputs,
   for (const LateBinding& late : in_outputs_) bind_late(late, outputs_[late.index].place);
 
   recording_->run();
+  report_failed_checks();
   if (!profile_) return;
   if (profile_->runs == 0) profile_->device_bytes = device_->held_bytes();
   profile_->add_run(recording_->microseconds());

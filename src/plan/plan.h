@@ -7,11 +7,12 @@
 
 namespace vulkite {
 
-// A model at one set of input shapes, ready to replay. Not thread-safe.
+// A program, ready to replay. Not thread-safe.
 class Plan {
  public:
-  Plan(std::shared_ptr<Device> device, const Model& model, std::span<const Fact> inputs,
-       const EngineOptions& options);
+  // With a profile, the runs are timed, and it is completed and appended to the file at the end.
+  Plan(std::shared_ptr<Device> device, Model::Lowered lowered,
+       std::unique_ptr<Profile> profile = {}, std::filesystem::path profile_file = {});
   ~Plan();
 
   uint64_t arena_bytes() const { return arena_bytes_; }
@@ -30,20 +31,23 @@ class Plan {
     uint64_t size_bytes;
   };
 
-  struct Output {
-    std::vector<int64_t> shape;
-    std::vector<int64_t> elements;  // of an integer output
-    BufferPlace place;              // during a run
+  struct Output : Model::Output {
+    BufferPlace place;  // during a run
   };
 
   void record(const Program& program, const Schedule& schedule, std::span<const size_t> order);
   void bind(const Program& program, const Schedule& schedule, size_t command,
             const Dispatch& dispatch);
   void bind_late(const LateBinding& late, BufferPlace place);
+  void report_failed_checks();
 
   std::shared_ptr<Device> device_;
   std::filesystem::path profile_file_;
   std::unique_ptr<Profile> profile_;
+  std::unique_ptr<Buffer> tables_;
+  std::vector<Check> checks_;
+  std::vector<int64_t> check_results_;
+  std::unique_ptr<Buffer> check_buffer_;
   std::unique_ptr<Recording> recording_;
   std::vector<LateBinding> in_arena_;
   std::vector<LateBinding> in_inputs_;

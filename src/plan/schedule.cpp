@@ -61,7 +61,9 @@ uint64_t find_peak(const Program& program) {
   for (size_t index = 0; index < lifetimes.size(); ++index) {
     const Storage& storage = program.storages[index];
     auto [first, last] = lifetimes[index];
-    if (storage.kind == Storage::Kind::kWeights || first > last) continue;
+    if (storage.kind == Storage::Kind::kWeights || storage.kind == Storage::Kind::kTable ||
+        first > last)
+      continue;
     if (storage.kind == Storage::Kind::kInput) first = 0;
     if (storage.kind != Storage::Kind::kArena) last = times.size() - 1;
     changes[first] += static_cast<int64_t>(storage.size_bytes);

@@ -101,30 +101,24 @@ void ExecutionProvider::claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo
 
 void ExecutionProvider::decide_on_nodes(std::span<const OrtNode* const> nodes,
                                         std::span<PartitionNode> decisions) {
-  const auto decline = [&](const OrtNode* node, std::string reason) {
-    placement_.decline(reader_.read_heading(node), reader_.first_output_name(node),
-                       std::move(reason));
-  };
-  std::vector<OnnxNode> offered;
-  std::vector<size_t> offered_indices;
   for (size_t index = 0; index < nodes.size(); ++index) {
-    if (reader_.is_assigned(nodes[index])) {
-      placement_.pass_over(reader_.first_output_name(nodes[index]));
+    const OrtNode* node = nodes[index];
+    if (reader_.is_assigned(node)) {
+      placement_.pass_over(reader_.first_output_name(node));
       continue;
     }
+    std::optional<std::string> refusal;
     try {
-      offered.push_back(reader_.read_node(nodes[index]));
-      offered_indices.push_back(index);
+      refusal = find_refusal(reader_.read_node(node));
     } catch (const Error& error) {
       // Damaged external weights, say. ONNX Runtime would keep our error from the caller.
-      decline(nodes[index], error.what());
+      refusal = error.what();
     }
-  }
-  auto index = offered_indices.begin();
-  for (auto& refusal : find_refusals(offered)) {
-    decisions[*index].accepted = !refusal;
-    if (refusal) decline(nodes[*index], std::move(*refusal));
-    ++index;
+    decisions[index].accepted = !refusal;
+    if (refusal) {
+      placement_.decline(reader_.read_heading(node), reader_.first_output_name(node),
+                         std::move(*refusal));
+    }
   }
 }
 

@@ -25,6 +25,34 @@ Number read_attribute_number(const Runtime& ort, const OrtOpAttr* attribute, Ort
   return number;
 }
 
+std::vector<std::string> read_attribute_strings(const Runtime& ort, const OrtOpAttr* attribute) {
+  // Each ends with a zero byte.
+  const auto joined = read_attribute_list<std::string>(ort, attribute, ORT_OP_ATTR_STRINGS);
+  std::vector<std::string> strings;
+  for (size_t start = 0; start < joined.size(); start += strings.back().size() + 1) {
+    strings.emplace_back(&joined[start]);
+  }
+  return strings;
+}
+
+std::span<const std::byte> bytes_of(const Runtime& ort, const OrtValue* tensor) {
+  return {static_cast<const std::byte*>(ort.get<const void*>(ort->GetTensorData, tensor)),
+          ort.get<size_t>(ort->GetTensorSizeInBytes, tensor)};
+}
+
+OnnxTensor read_attribute_tensor(const Runtime& ort, const OrtOpAttr* attribute) {
+  const OrtOwned<OrtValue> tensor(
+      ort.get<OrtValue*>(ort->OpAttr_GetTensorAttributeAsOrtValue, attribute), ort->ReleaseValue);
+  const OrtOwned<OrtTensorTypeAndShapeInfo> info(
+      ort.get<OrtTensorTypeAndShapeInfo*>(ort->GetTensorTypeAndShape, tensor.get()),
+      ort->ReleaseTensorTypeAndShapeInfo);
+  const auto type = static_cast<ElementType>(
+      ort.get<ONNXTensorElementDataType>(ort->GetTensorElementType, info.get()));
+  if (element_bytes(type) == 0) return {};
+  const auto bytes = bytes_of(ort, tensor.get());
+  return {.type = type, .bytes = {bytes.begin(), bytes.end()}};
+}
+
 }  // namespace
 
 bool GraphReader::is_top_level(const OrtGraph* graph) const {
@@ -151,9 +179,7 @@ void GraphReader::read_constant(const OrtValueInfo* info, OnnxValue& value) cons
   const auto* tensor = ort_.get<const OrtValue*>(ort_->ValueInfo_GetInitializerValue, info);
   const std::span<const int64_t> shape = ort_.shape(tensor);
   value.shape.emplace(shape.begin(), shape.end());
-  value.constant.emplace(
-      static_cast<const std::byte*>(ort_.get<const void*>(ort_->GetTensorData, tensor)),
-      ort_.get<size_t>(ort_->GetTensorSizeInBytes, tensor));
+  value.constant = bytes_of(ort_, tensor);
 }
 
 OnnxAttribute GraphReader::read_attribute(const OrtOpAttr* attribute) const {
@@ -171,6 +197,10 @@ OnnxAttribute GraphReader::read_attribute(const OrtOpAttr* attribute) const {
       return read_attribute_list<std::vector<float>>(ort_, attribute, type);
     case ORT_OP_ATTR_STRING:
       return read_attribute_list<std::string>(ort_, attribute, type);
+    case ORT_OP_ATTR_STRINGS:
+      return read_attribute_strings(ort_, attribute);
+    case ORT_OP_ATTR_TENSOR:
+      return read_attribute_tensor(ort_, attribute);
     default:
       return std::monostate{};
   }

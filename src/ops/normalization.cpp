@@ -1,0 +1,166 @@
+// Normalisations. Their statistics are in fp32.
+
+#include <array>
+#include <cmath>
+
+#include "kernels/array/fold.h"
+#include "ops/elementwise.h"
+#include "ops/op_def.h"
+
+namespace vulkite {
+namespace {
+
+using enum Function;
+
+// At inference it is a scale and a shift, which rewrites fold into a convolution.
+Value& import_batch_normalization(Importer& importer) {
+  const OnnxNode& node = importer.node();
+  if (node.attribute<int64_t>("training_mode", 0) != 0) decline("it is in training mode");
+  Value& input = importer.tensor(0);
+  if (input.rank() < 2) decline("its input has no channel axis");
+  const std::array parameters{importer.constant(1), importer.constant(2), importer.constant(3),
+                              importer.constant(4)};
+  const auto& [gamma, beta, mean, variance] = parameters;
+  for (const auto& parameter : parameters) {
+    if (parameter.shape != std::vector{std::ssize(gamma)} ||
+        input.fact.shape[1].differs(std::ssize(gamma))) {
+      decline("its parameters do not have one entry a channel");
+    }
+  }
+
+  std::vector<float> scale(gamma.size());
+  std::vector<float> shift(gamma.size());
+  const float epsilon = node.attribute("epsilon", 1e-5F);
+  for (size_t channel = 0; channel < scale.size(); ++channel) {
+    scale[channel] = gamma.real(channel) / std::sqrt(variance.real(channel) + epsilon);
+    shift[channel] = beta.real(channel) - mean.real(channel) * scale[channel];
+  }
+  Shape by_channel(input.rank() - 1, 1);
+  by_channel[0] = std::ssize(scale);
+  Value& scaled = add_binary(importer, Step::Op::kMultiply, input,
+                             importer.add_constant(std::move(scale), by_channel));
+  return add_binary(importer, Step::Op::kAdd, scaled,
+                    importer.add_constant(std::move(shift), by_channel));
+}
+
+struct Standardized {
+  Array values;
+  Array mean;
+  Array variance;
+  Array inverse_deviation;
+};
+
+Array inverse_root(const Call& call, const Array& variance) {
+  return 1 / apply(kSqrt, {variance + call.real("epsilon", 1e-5F)});
+}
+
+// The variance is taken of the centred values: E[x x] - mean^2 cancels when the mean is large.
+Standardized standardize(const Call& call, const Array& x, const Sizes& axes) {
+  const Array centre = mean(x, axes);
+  const Array centred = x - centre;
+  const Array variance = mean(centred * centred, axes);
+  const Array factor = inverse_root(call, variance);
+  return {centred * factor, centre, variance, factor};
+}
+
+Array by_channel(const Call& call, size_t index) {
+  require_shape(call[index], {call[0].size(1)}, call.node.inputs[index].name);
+  return along(call[index], 1, call[0].rank());
+}
+
+Array scale_channels(const Call& call, const Array& x) {
+  return apply(kAdd, {x * by_channel(call, 1), by_channel(call, 2)}, call.output_type());
+}
+
+void check_batch_normalization(const OnnxNode& node) {
+  if (node.attribute<int64_t>("spatial", 1) != 1) decline("its statistics are not by channel");
+  if (node.since_version < 14 && node.outputs.size() > 1) decline("it trains, before opset 14");
+  if (node.inputs[0].shape && node.inputs[0].shape->size() < 2) decline("it has no channel axis");
+}
+
+Arrays batch_normalization(const Call& call) {
+  const Array& x = call[0];
+  const Array centre = by_channel(call, 3);
+  const Array variance = by_channel(call, 4);
+  if (!call.flag("training_mode")) {
+    return {scale_channels(call, (x - centre) * inverse_root(call, variance))};
+  }
+  const Standardized batch = standardize(call, x, spliced(axes_between(0, x.rank()), 1, 1, {}));
+  const float momentum = call.real("momentum", 0.9F);
+  return {scale_channels(call, batch.values),
+          flatten(centre * momentum + batch.mean * (1 - momentum)),
+          flatten(variance * momentum + batch.variance * (1 - momentum))};
+}
+
+Arrays instance_normalization(const Call& call) {
+  require(call[0].rank() > 2, "its input has no spatial axes");
+  return {scale_channels(call, standardize(call, call[0], axes_between(2, call[0].rank())).values)};
+}
+
+Arrays group_normalization(const Call& call) {
+  const Array& x = call[0];
+  const int64_t groups = call.integer("num_groups", 0);
+  require(groups > 0, "it has {} groups", groups);
+  const Array grouped = split_axis(x, 1, {groups, x.size(1) / groups});
+  const Array values = standardize(call, grouped, axes_between(2, grouped.rank())).values;
+  return {scale_channels(call, reshape(values, x.shape))};
+}
+
+Arrays layer_normalization(const Call& call) {
+  const Array& x = call[0];
+  const Standardized layer = standardize(call, x, axes_between(call.axis(-1), x.rank()));
+  Array y = layer.values * broadcast_to(call[1], x.shape);
+  if (call.has(2)) y = apply(kAdd, {y, broadcast_to(call[2], x.shape)}, call.output_type());
+  return {y, layer.mean, layer.inverse_deviation};
+}
+
+Arrays rms_normalization(const Call& call) {
+  const Array& x = call[0];
+  const Array factor = inverse_root(call, mean(x * x, axes_between(call.axis(-1), x.rank())));
+  return {apply(kMultiply, {x * factor, broadcast_to(call[1], x.shape)}, call.output_type())};
+}
+
+Arrays lp_normalization(const Call& call) {
+  const Array& x = call[0];
+  const Sizes axes{call.integer("axis", -1)};
+  const int64_t p = call.integer("p", 2);
+  require(p == 1 || p == 2, "its p is {}, not 1 or 2", p);
+  const Array norm = p == 1 ? sum(apply(kAbs, {x}), axes) : apply(kSqrt, {sum(x * x, axes)});
+  return {select(equal(norm, 0), 0, x / norm)};
+}
+
+Arrays mean_variance_normalization(const Call& call) {
+  const Standardized all = standardize(call, call[0], call.node.attribute("axes", Sizes{0, 2, 3}));
+  return {(call[0] - all.mean) / (apply(kSqrt, {all.variance}) + 1e-9F)};
+}
+
+Arrays local_response_normalization(const Call& call) {
+  const Array& x = call[0];
+  const int64_t size = call.integer("size", 0);
+  require(size > 0, "its size is {}", size);
+  const int64_t before = std::min((size - 1) / 2, x.size(1));
+  const int64_t taps = std::min(size, 2 * x.size(1) + 1);
+  const Array energy =
+      fold_windows(kAdd, x * x, 1, {.count = x.size(1), .first = -before, .taps = taps});
+  const Array base =
+      energy * (call.real("alpha", 1e-4F) / static_cast<float>(size)) + call.real("bias", 1);
+  return {x * apply(kPower, {base, -call.real("beta", 0.75F)})};
+}
+
+constexpr auto kOps = std::to_array<OpDef>({
+    {"BatchNormalization", batch_normalization, 7, import_batch_normalization,
+     check_batch_normalization},
+    {"GroupNormalization", group_normalization, 21},
+    {"InstanceNormalization", instance_normalization, 6},
+    {"LayerNormalization", layer_normalization, 17},
+    {"LpNormalization", lp_normalization},
+    {"LRN", local_response_normalization},
+    {"MeanVarianceNormalization", mean_variance_normalization, 9},
+    {"RMSNormalization", rms_normalization},
+});
+
+}  // namespace
+
+std::span<const OpDef> normalization_ops() { return kOps; }
+
+}  // namespace vulkite

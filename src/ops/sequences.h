@@ -1,0 +1,39 @@
+#pragma once
+// What operators on sequences share.
+
+#include "kernels/array/gather.h"
+#include "ops/call.h"
+
+namespace vulkite {
+
+// For each place of a matrix, its column less its row.
+inline Array number_diagonals(Program& program, int64_t rows, int64_t columns) {
+  Array layout(&program, ElementType::kInt32, {rows, columns});
+  layout.strides = {-1, 1};
+  return places(layout);
+}
+
+// In these two, x is [time, batch, ...] and `lengths` is [batch].
+inline void require_lengths(const Array& lengths, const Array& x) {
+  require_shape(lengths, {x.size(1)}, "its list of lengths");
+  require_within(lengths, 0, x.size(0),
+                 fmt::format("the length {{}} is outside [0, {}]", x.size(0)));
+}
+
+// What lies beyond a sequence's length stays where it is.
+inline Array reverse_sequences(const Array& x, const Array& lengths) {
+  const Array time = along(iota(*x.program, x.size(0)), 0, x.rank());
+  const Array last = along(lengths, 1, x.rank()) - 1;
+  return take_along(x, 0, select(time <= last, last - time, time));
+}
+
+// [batch, time, heads * size] to [batch, heads, time, size], and back.
+inline Array split_heads(const Array& x, int64_t heads) {
+  require_shape(x, {-1, -1, -1}, "an input");
+  require(heads > 0, "it has {} heads", heads);
+  return move_axis(split_axis(x, 2, {heads, x.size(2) / heads}), 2, 1);
+}
+
+inline Array join_heads(const Array& x) { return merge_axes(move_axis(x, 1, 2), 2, 4); }
+
+}  // namespace vulkite
