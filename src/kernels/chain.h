@@ -34,6 +34,8 @@ struct Step {
   bool saves = false;  // x becomes the saved value before this step
 
   bool reads_tensor() const { return operand >= Operand::kFirstTensor; }
+  // Of that tensor, among the inputs of the chain's node.
+  size_t input_index() const { return operand == Operand::kFirstTensor ? 1 : 2; }
 
   // For the binary ops: the same function with x and y exchanged.
   Step mirrored() const;

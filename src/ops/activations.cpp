@@ -58,7 +58,8 @@ Value& import_cast(Importer& importer) {
   Value& input = importer.tensor(0);
   const auto type = static_cast<ElementType>(importer.node().attribute<int64_t>("to", 0));
   if (!is_float(type)) decline("it casts to {}", element_name(type));
-  return type == input.type ? input : importer.add(Elementwise({}), {&input}, type);
+  if (type == input.type) return input;
+  return importer.add(Elementwise({}, type == ElementType::kFloat16), {&input}, type);
 }
 
 Value& import_identity(Importer& importer) { return importer.tensor(0); }

@@ -40,10 +40,12 @@ Value& import_batch_normalization(Importer& importer) {
   }
   Shape by_channel(input.rank() - 1, 1);
   by_channel[0] = std::ssize(scale);
-  Value& scaled = add_binary(importer, Step::Op::kMultiply, input,
-                             importer.add_constant(std::move(scale), by_channel));
-  return add_binary(importer, Step::Op::kAdd, scaled,
-                    importer.add_constant(std::move(shift), by_channel));
+  // One node, so that the product is never rounded before the shift cancels most of it.
+  return importer.add(
+      Elementwise({{.op = Step::Op::kMultiply, .operand = Step::Operand::kFirstTensor},
+                   {.op = Step::Op::kAdd, .operand = Step::Operand::kSecondTensor}}),
+      {&input, &importer.add_constant(std::move(scale), by_channel),
+       &importer.add_constant(std::move(shift), by_channel)});
 }
 
 constexpr auto kOps = std::to_array<OpDef>({

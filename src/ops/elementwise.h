@@ -8,13 +8,15 @@ namespace vulkite {
 
 // chain(first input), broadcast with the other inputs, which are its tensor operands.
 struct Elementwise : Primitive {
-  explicit Elementwise(Chain steps) : chain(std::move(steps)) {}
+  explicit Elementwise(Chain steps, bool rounds = false)
+      : chain(std::move(steps)), rounds(rounds) {}
 
   Fact infer(std::span<const Fact> inputs) const override;
   Layouts choose_layouts(const Node& node) override;
   Tensor lower(const Lowering& lowering) const override;
 
   Chain chain;
+  bool rounds;  // it ends in a cast down to fp16, which is there for its rounding
 };
 
 // The same tensor in the layout that the node's output has.

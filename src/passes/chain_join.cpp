@@ -7,8 +7,6 @@ namespace {
 
 using Operand = Step::Operand;
 
-size_t input_index(const Step& step) { return step.operand == Operand::kFirstTensor ? 1 : 2; }
-
 bool reads_saved(const Step& step) { return step.operand == Operand::kSaved; }
 
 // Exchanges the chain's input with the operand of its first step, if that is `link`.
@@ -16,7 +14,7 @@ bool start_from(BoundChain& chain, const Value& link) {
   if (chain.inputs[0] == &link) return true;
   if (chain.steps.empty() || !chain.steps[0].reads_tensor()) return false;
   const Step& head = chain.steps[0];
-  const size_t index = input_index(head);
+  const size_t index = head.input_index();
   const auto others = std::span(chain.steps).subspan(1);
   const auto until_saved_anew = std::ranges::find_if(others, &Step::saves);
   if (chain.inputs[index] != &link || std::any_of(others.begin(), until_saved_anew, reads_saved) ||
@@ -44,7 +42,7 @@ std::optional<BoundChain> join_chains(const BoundChain& first, const Value& link
   BoundChain joined = first;
   for (Step step : second.steps) {
     if (step.reads_tensor()) {
-      Value* operand = second.inputs[input_index(step)];
+      Value* operand = second.inputs[step.input_index()];
       const bool input_is_saved = !step.saves && std::ranges::none_of(joined.steps, &Step::saves);
       if (operand == joined.inputs[0] && input_is_saved) {
         step.operand = Operand::kSaved;

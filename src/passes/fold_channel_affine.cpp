@@ -13,7 +13,7 @@ std::optional<std::vector<float>> operand_by_channel(const Node& node, const Ste
   if (step.operand == Step::Operand::kSaved) return {};
   std::vector<float> values(channels, step.a);
   if (step.reads_tensor()) {
-    const Value& operand = *node.inputs[1];
+    const Value& operand = *node.inputs[step.input_index()];
     const size_t rank = node.inputs[0]->rank();
     if (!operand.constant || operand.constant->size() != channels || operand.rank() > rank ||
         operand.rank() + 1 < rank ||
@@ -29,15 +29,31 @@ std::optional<std::vector<float>> operand_by_channel(const Node& node, const Ste
 }
 
 // Scaled halves must neither overflow nor sink among the subnormals, which have fewer digits.
-bool can_hold(const ConvWeights& weights, const std::vector<float>& scale) {
+bool can_hold(const ConvWeights& weights) {
   if (weights.values.type != ElementType::kFloat16) return true;
-  const size_t inputs = weights.values.size() / scale.size();
-  float peak = 0;
+  std::vector<float> peaks(weights.scale.size());
+  const size_t inputs = weights.values.size() / peaks.size();
   for (size_t index = 0; index < weights.values.size(); ++index) {
-    const size_t channel = weights.transposed ? index % scale.size() : index / inputs;
-    peak = std::max(peak, std::abs(weights.values.real(index) * scale[channel]));
+    float& peak = peaks[weights.transposed ? index % peaks.size() : index / inputs];
+    peak = std::max(peak, std::abs(weights.values.real(index)));
   }
-  return peak >= 0x1p-10F && peak <= 65504;
+  return std::ranges::equal(peaks, weights.scale, [](float peak, float scale) {
+    const float scaled = std::abs(peak * scale);
+    return scaled == 0 || (scaled >= std::min(peak, 0x1p-10F) && scaled <= 65504);
+  });
+}
+
+bool fold_step(ConvWeights& weights, const Node& node, const Step& step) {
+  const auto operand = operand_by_channel(node, step, weights.bias.size());
+  if (!operand) return false;
+  const auto apply = [&](std::vector<float>& values, auto operation) {
+    std::ranges::transform(values, *operand, values.begin(), operation);
+    return true;
+  };
+  if (step.op == Step::Op::kAdd) return apply(weights.bias, std::plus{});
+  if (step.op == Step::Op::kSubtract) return apply(weights.bias, std::minus{});
+  return step.op == Step::Op::kMultiply && apply(weights.scale, std::multiplies{}) &&
+         apply(weights.bias, std::multiplies{}) && can_hold(weights);
 }
 
 }  // namespace
@@ -46,27 +62,14 @@ bool can_hold(const ConvWeights& weights, const std::vector<float>& scale) {
 // Batch normalisation and Gemm's C arrive as these steps.
 bool fold_channel_affine(Graph& graph, Node& node) {
   const auto* elementwise = node.as<Elementwise>();
-  if (elementwise == nullptr || elementwise->chain.size() != 1) return false;
-  const Step& step = elementwise->chain[0];
+  if (elementwise == nullptr || elementwise->chain.empty()) return false;
   Conv* conv = private_producer<Conv>(*node.inputs[0], node);
   if (conv == nullptr || !conv->is_bare()) return false;
-  ConvWeights& weights = conv->stages[0].weights;
-  const auto operand = operand_by_channel(node, step, weights.bias.size());
-  if (!operand) return false;
-
-  if (step.op == Step::Op::kMultiply) {
-    std::vector<float> scale = weights.scale;
-    std::ranges::transform(scale, *operand, scale.begin(), std::multiplies{});
-    if (!can_hold(weights, scale)) return false;
-    weights.scale = std::move(scale);
-    std::ranges::transform(weights.bias, *operand, weights.bias.begin(), std::multiplies{});
-  } else if (step.op == Step::Op::kAdd) {
-    std::ranges::transform(weights.bias, *operand, weights.bias.begin(), std::plus{});
-  } else if (step.op == Step::Op::kSubtract) {
-    std::ranges::transform(weights.bias, *operand, weights.bias.begin(), std::minus{});
-  } else {
-    return false;
+  ConvWeights folded = conv->stages[0].weights;
+  for (const Step& step : elementwise->chain) {
+    if (!fold_step(folded, node, step)) return false;
   }
+  conv->stages[0].weights = std::move(folded);
   Node& producer = *node.inputs[0]->producer;
   graph.absorb(node, producer, std::move(producer.operation), producer.inputs);
   return true;

@@ -10,14 +10,13 @@ bool merge_chains(Graph& graph, Node& node) {
   if (second == nullptr) return false;
   for (const Value* link : node.inputs) {
     const auto* first = private_producer<Elementwise>(*link, node);
-    if (first == nullptr) continue;
+    if (first == nullptr || first->rounds) continue;
     Node& producer = *link->producer;
-    // A cast down to fp16 is there for its rounding.
-    if (element_bytes(link->type) < element_bytes(producer.inputs[0]->type)) continue;
     auto joined =
         join_chains({first->chain, producer.inputs}, *link, {second->chain, node.inputs}, 2);
     if (!joined) continue;
-    graph.absorb(node, producer, std::make_unique<Elementwise>(std::move(joined->steps)),
+    graph.absorb(node, producer,
+                 std::make_unique<Elementwise>(std::move(joined->steps), second->rounds),
                  std::move(joined->inputs));
     return true;
   }

@@ -78,10 +78,10 @@ TEST_F(Passes, AScaleThatHalvesCannotHoldStays) {
 
 TEST_F(Passes, ChainsMergeButNotAcrossARoundingCast) {
   Value& wide = add("up", Elementwise({}), image, ElementType::kFloat32);
-  step("tanh", add("down", Elementwise({}), wide), Step::Op::kTanh);
+  step("tanh", add("down", Elementwise({}, true), wide), Step::Op::kTanh);
   Value& input = graph.add_input("wide", ElementType::kFloat32, {.shape = {4}});
-  step("sigmoid", add("round", Elementwise({}), input), Step::Op::kSigmoid);
-  EXPECT_EQ(after(merge_chains), (Names{"up + down + tanh", "round", "sigmoid"}));
+  step("sigmoid", add("round", Elementwise({}, true), input), Step::Op::kSigmoid);
+  EXPECT_EQ(after(merge_chains), (Names{"up + down", "tanh", "round", "sigmoid"}));
 }
 
 TEST_F(Passes, ABlockBecomesOneNode) {
