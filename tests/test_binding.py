@@ -87,3 +87,12 @@ def test_output_of_the_wrong_shape_is_refused():
     with pytest.raises(Exception, match=r"(?i)shape"):
         session.run_with_iobinding(bind(session, bound, [allocate([1, 10], np.float32)]))
     assert_close(session.run(None, inputs), reference(model, inputs))
+
+
+def test_one_tensor_for_input_and_output(dtype):
+    net = Builder(dtype)
+    model = net.model(net.op("Transpose", net.input([300, 300])))
+    session, inputs = open_session(model), random_inputs(model)
+    value = upload(inputs["x0"])
+    session.run_with_iobinding(bind(session, {"x0": value}, [value]))
+    np.testing.assert_array_equal(download(value), inputs["x0"].T)

@@ -7,6 +7,7 @@ import threading
 import numpy as np
 import onnxruntime as ort
 import pytest
+from onnx import TensorProto
 
 from bench import provider
 from bench.builder import Builder, random_inputs
@@ -108,6 +109,23 @@ def test_device_memory_is_bounded():
     # weights, and at the widest an expansion of 96 x 112 x 112 beside its depthwise result.
     assert 7e6 * 0.95 < plan["weights_bytes"] < 7e6 * 1.5
     assert 0 < plan["peak_live_bytes"] <= 2 * 96 * (112**2 + 56**2) * 1.5
+
+
+def print_plans_of_many_partitions():
+    net = Builder()
+    x = net.input([1, 8, 256, 256])
+    for _ in range(30):
+        x = net.op("MaxPool", x, kernel_shape=[1, 1])
+        x = net.op("Cast", x, to=TensorProto.DOUBLE)
+        x = net.op("Cast", net.op("Neg", x), to=TensorProto.FLOAT)
+    model = net.model(x)
+    print(json.dumps(profiled_plans(model, [random_inputs(model)], cpu_fallback=True)))
+
+
+def test_partitions_share_their_memory():
+    plans = plan_from(print_plans_of_many_partitions)
+    assert len(plans) >= 30
+    assert all(plan["device_bytes"] <= provider.memory_bound_bytes(plan) for plan in plans)
 
 
 def print_device_bytes_over_sessions():

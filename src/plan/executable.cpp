@@ -27,19 +27,23 @@ Abilities usable_abilities(const Device& device, const EngineOptions& options) {
 
 class Executable::State {
  public:
-  State(std::shared_ptr<Device> device, const OnnxGraph& graph, EngineOptions options)
+  State(std::shared_ptr<Device> device, std::shared_ptr<Arena> arena, const OnnxGraph& graph,
+        EngineOptions options)
       : device_(std::move(device)),
+        arena_(std::move(arena)),
         options_(std::move(options)),
         model_(device_, usable_abilities(*device_, options_), graph) {}
 
   void run(std::span<const DeviceTensor> inputs, const OutputAllocator& allocate_output) {
     const std::scoped_lock lock(mutex_);
     Plan& plan = find_plan(inputs);
-    if (!arena_ || arena_->size_bytes() < plan.arena_bytes()) {
-      arena_.reset();  // first, so that both are never held
-      arena_ = std::make_unique<Buffer>(device_, plan.arena_bytes());
+    const std::scoped_lock turn(arena_->mutex);
+    std::unique_ptr<Buffer>& arena = arena_->buffer;
+    if (!arena || arena->size_bytes() < plan.arena_bytes()) {
+      arena.reset();  // first, so that both are never held
+      arena = std::make_unique<Buffer>(device_, plan.arena_bytes());
     }
-    plan.run(*arena_, inputs, allocate_output);
+    plan.run(*arena, inputs, allocate_output);
   }
 
  private:
@@ -100,17 +104,18 @@ class Executable::State {
   };
 
   std::shared_ptr<Device> device_;
+  std::shared_ptr<Arena> arena_;
   EngineOptions options_;
   Model model_;
   std::mutex mutex_;
-  std::unique_ptr<Buffer> arena_;
   std::list<Entry> plans_;  // the most recently used first
   Key key_;                 // kept so that a run allocates nothing
 };
 
-Executable::Executable(std::shared_ptr<Device> device, const OnnxGraph& graph,
-                       EngineOptions options)
-    : state_(std::make_unique<State>(std::move(device), graph, std::move(options))) {}
+Executable::Executable(std::shared_ptr<Device> device, std::shared_ptr<Arena> arena,
+                       const OnnxGraph& graph, EngineOptions options)
+    : state_(std::make_unique<State>(std::move(device), std::move(arena), graph,
+                                     std::move(options))) {}
 
 Executable::~Executable() = default;
 

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <mutex>
 #include <span>
 #include <vector>
 
@@ -28,11 +29,18 @@ struct DeviceTensor {
   std::vector<int64_t> shape;
 };
 
+// Where tensors live during one run of a partition. A session's partitions take turns with one.
+struct Arena {
+  std::mutex mutex;
+  std::unique_ptr<Buffer> buffer;
+};
+
 // A partition, compiled for one device.
 class Executable {
  public:
   // Rewrites the graph and uploads the packed weights. Keeps nothing that `graph` borrows.
-  Executable(std::shared_ptr<Device> device, const OnnxGraph& graph, EngineOptions options);
+  Executable(std::shared_ptr<Device> device, std::shared_ptr<Arena> arena, const OnnxGraph& graph,
+             EngineOptions options);
   ~Executable();
 
   // Returns where output `index` of the graph, which has this shape, is to be written.

@@ -131,7 +131,7 @@ void ExecutionProvider::decide_on_nodes(std::span<const OrtNode* const> nodes,
 OrtNodeComputeInfo* ExecutionProvider::compile(const OrtGraph* graph, const OrtNode* fused_node) {
   const OnnxGraph partition = reader_.read_partition(graph, fused_node, enforced_inputs_);
   PlacementLog::claim(partition.nodes.size());
-  return new FusedNode(ort_, device_, partition, options_);
+  return new FusedNode(ort_, device_, arena_, partition, options_);
 }
 
 }  // namespace vulkite::provider

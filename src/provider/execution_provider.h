@@ -29,6 +29,7 @@ class ExecutionProvider : public OrtEp {
   GraphReader reader_;
   PlacementLog placement_;
   std::shared_ptr<Device> device_;
+  std::shared_ptr<Arena> arena_ = std::make_shared<Arena>();
   EngineOptions options_;
   // Of the graph offered last, whose partitions are compiled next: the inputs whose declared sizes
   // ONNX Runtime checks on each run. A partition's own graph does not tell them from other values.

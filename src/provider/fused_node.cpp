@@ -1,5 +1,6 @@
 #include "provider/fused_node.h"
 
+#include <algorithm>
 #include <utility>
 #include <vector>
 
@@ -10,8 +11,8 @@ namespace vulkite::provider {
 namespace {
 
 // The tensors of one run. The engine uses them where they are, but for those that it cannot: one
-// on another device, which ONNX Runtime's labels do not always reveal, or a caller's view into the
-// middle of a buffer. Each of those gets a stand-in and a copy.
+// on another device, which ONNX Runtime's labels do not always reveal, a caller's view into the
+// middle of a buffer, or an output in an input's memory. Each of those gets a stand-in and a copy.
 class RunTensors {
  public:
   RunTensors(const Runtime& ort, OrtKernelContext* context, const std::shared_ptr<Device>& device)
@@ -21,6 +22,7 @@ class RunTensors {
     const auto* tensor = ort_.get<const OrtValue*>(ort_->KernelContext_GetInput, context_, index);
     const std::span<const int64_t> shape = ort_.shape(tensor);
     const DeviceRange range = locate(ort_, tensor);
+    inputs_.push_back(range);
     DeviceTensor input{.place = range.place, .shape = {shape.begin(), shape.end()}};
     if (!is_usable(range.place)) {
       input.place = make_stand_in(range.size_bytes);
@@ -33,7 +35,7 @@ class RunTensors {
     const auto* tensor = ort_.get<OrtValue*>(ort_->KernelContext_GetOutput, context_, index,
                                              shape.data(), shape.size());
     const DeviceRange range = locate(ort_, tensor);
-    if (is_usable(range.place)) return range.place;
+    if (is_usable(range.place) && !overlaps_input(range)) return range.place;
     return copies_out_.emplace_back(make_stand_in(range.size_bytes), range).first;
   }
 
@@ -49,6 +51,14 @@ class RunTensors {
                                        place.offset_bytes % kTensorAlignmentBytes == 0);
   }
 
+  bool overlaps_input(const DeviceRange& output) const {
+    return std::ranges::any_of(inputs_, [&](const DeviceRange& input) {
+      return input.place.buffer == output.place.buffer &&
+             input.place.offset_bytes < output.place.offset_bytes + output.size_bytes &&
+             output.place.offset_bytes < input.place.offset_bytes + input.size_bytes;
+    });
+  }
+
   BufferPlace make_stand_in(uint64_t size_bytes) {
     return {.buffer =
                 stand_ins_.emplace_back(std::make_unique<Buffer>(*device_, size_bytes)).get()};
@@ -57,19 +67,21 @@ class RunTensors {
   Runtime ort_;
   OrtKernelContext* context_;
   const std::shared_ptr<Device>* device_;
+  std::vector<DeviceRange> inputs_;
   std::vector<std::unique_ptr<Buffer>> stand_ins_;
   std::vector<std::pair<BufferPlace, DeviceRange>> copies_out_;
 };
 
 }  // namespace
 
-FusedNode::FusedNode(const Runtime& ort, std::shared_ptr<Device> device, const OnnxGraph& graph,
+FusedNode::FusedNode(const Runtime& ort, std::shared_ptr<Device> device,
+                     std::shared_ptr<Arena> arena, const OnnxGraph& graph,
                      const EngineOptions& options)
     : OrtNodeComputeInfo{},
       ort_(ort),
       device_(std::move(device)),
       input_count_(graph.inputs.size()),
-      executable_(device_, graph, options) {
+      executable_(device_, std::move(arena), graph, options) {
   ort_version_supported = ORT_API_VERSION;
   CreateState = [](OrtNodeComputeInfo*, OrtNodeComputeContext*, void** state) -> OrtStatus* {
     *state = nullptr;

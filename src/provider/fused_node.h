@@ -11,8 +11,8 @@ namespace vulkite::provider {
 // A compiled partition, which ONNX Runtime runs as one node.
 class FusedNode : public OrtNodeComputeInfo {
  public:
-  FusedNode(const Runtime& ort, std::shared_ptr<Device> device, const OnnxGraph& graph,
-            const EngineOptions& options);
+  FusedNode(const Runtime& ort, std::shared_ptr<Device> device, std::shared_ptr<Arena> arena,
+            const OnnxGraph& graph, const EngineOptions& options);
 
  private:
   void compute(OrtKernelContext* context);
