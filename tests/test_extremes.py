@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from onnx import TensorProto
 
 from bench.builder import Builder, random_inputs
 from bench.networks import inverted_residual
@@ -48,6 +49,41 @@ def test_nan_reaches_only_what_depends_on_it(layer, tier):
     inputs = random_inputs(model)
     inputs["x0"][0, 0, 0, 0] = inputs["x0"][1, 8, 3, 6] = np.nan
     check(model, inputs, **options)
+
+
+@pytest.mark.parametrize("hidden", [12, 24])
+def test_infinity_makes_no_nan_from_padded_channels(hidden, tier):
+    dtype, options = tier
+    net = Builder(dtype)
+    model = net.model(inverted_residual(net, net.input([1, 8, 6, 6]), hidden, 16))
+    inputs = random_inputs(model)
+    inputs["x0"][0, 0, 0, 0] = np.inf
+    for rank in (0, 8, 64):
+        check(model, inputs, variant_rank=rank, **options)
+
+
+def test_batch_norm_is_not_rounded_before_its_shift():
+    net = Builder(np.float16)
+    x = net.op("Add", net.input([1, 2, 4]), net.input([1, 2, 4]))
+    parameters = (net.constant([value] * 2) for value in (1, 0, 300, 0.1))
+    inputs = {"x0": np.full([1, 2, 4], 299, np.float16), "x1": np.full([1, 2, 4], 2, np.float16)}
+    check(net.model(net.op("BatchNormalization", x, *parameters)), inputs)
+
+
+def test_cast_back_to_fp16_rounds():
+    net = Builder(np.float16)
+    wide = net.op("Cast", net.input([3]), to=TensorProto.FLOAT)
+    wide = net.op("Mul", wide, net.constant(1000, np.float32))
+    y = net.op("Cast", net.op("Cast", wide, to=TensorProto.FLOAT16), to=TensorProto.FLOAT)
+    check(net.model(y, types={y: np.float32}), {"x0": np.array([1, 2.5, 100], np.float16)})
+
+
+def test_tiny_scale_of_one_channel_keeps_its_digits():
+    net = Builder(np.float16)
+    x = net.op("MatMul", net.input([8, 64]), net.weights([64, 2], 0.05))
+    x = net.op("Relu", net.op("Mul", x, net.constant([1, 1e-6])))
+    model = net.model(net.op("Mul", x, net.constant([1e-3, 1000])))
+    check(model, {"x0": random_inputs(model)["x0"] * 2000})
 
 
 def test_nan_of_one_run_is_not_left_for_the_next(tier):

@@ -17,6 +17,7 @@ DECLINED = {
     "operator": lambda net, x: net.op("Det", net.op("Reshape", x, net.integers([30, 2, 2]))),
     "conv_with_live_weights": lambda net, x: net.op("Conv", x, net.input([3, 4, 1, 1])),
     "conv_in_3d": lambda net, x: net.conv(net.input([1, 2, 3, 4, 5]), 3, [2, 2, 2]),
+    "same_with_a_long_stride": lambda net, x: net.conv(x, 3, stride=3, auto_pad="SAME_UPPER"),
     "matmul_with_live_weights": lambda net, x: net.op("MatMul", x, net.input([6, 2])),
     "matmul_by_a_vector": lambda net, x: net.op("MatMul", x, net.weights([6])),
     "clip_with_a_live_bound": lambda net, x: net.op("Clip", x, net.input([])),
@@ -151,3 +152,10 @@ def test_outputs_that_need_no_work(dtype):
     y = net.conv(x, 5)
     model = net.model(net.op("Identity", x), y, net.op("Identity", y), net.op("Flatten", y))
     assert_runs(open_session(model), model, random_inputs(model))
+
+
+def test_int32_values_reshaped_by_a_shape():
+    net = Builder()
+    y = net.op("Reshape", net.constant(range(6), np.int32), net.op("Shape", net.input(["a", "b"])))
+    model = net.model(y, types={y: np.int32})
+    assert_runs(open_session(model, cpu_fallback=True), model, random_inputs(model, a=2, b=3))

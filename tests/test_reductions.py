@@ -109,3 +109,20 @@ def test_softmax_of_large_and_masked_logits(dtype):
     net = Builder(dtype)
     logits = [[6e4, 6e4, -6e4], [-6e4, -6e4, -6e4], [100, 101, 99], [-np.inf, 1, 2]]
     check(net.model(net.op("Softmax", net.input([4, 3]))), {"x0": np.array(logits, dtype)})
+
+
+@pytest.mark.parametrize("kind", ["MaxPool", "AveragePool"])
+@pytest.mark.parametrize("ceil_mode", [0, 1])
+@pytest.mark.parametrize(("size", "kernel"), [(2, 3), (1, 2)])
+def test_pool_of_an_input_smaller_than_its_window(kind, ceil_mode, size, kernel):
+    net = Builder()
+    window = {"kernel_shape": [kernel] * 2, "strides": [2, 2], "ceil_mode": ceil_mode}
+    model = net.model(net.op(kind, net.input([1, 3, "size", "size"]), **window))
+    check(model, random_inputs(model, size=size))
+
+
+def test_average_of_a_window_that_is_all_padding():
+    net = Builder(opset=19)
+    window = {"kernel_shape": [2], "dilations": [3], "pads": [1, 1]}
+    pooled = net.op("AveragePool", net.input([1, 1, 2]), **window)
+    check(net.model(net.op("Sigmoid", pooled)))

@@ -52,6 +52,10 @@ vec4 apply_step(uint code, float a, float b, vec4 x, inout vec4 saved, vec4 firs
     return x;                                                                         \
   }
 
+#define READS_TENSOR(name)                                                                      \
+  (((name##0_code | name##1_code | name##2_code | name##3_code | name##4_code | name##5_code) & \
+    0x200u) != 0)
+
 // Whether a chain is a single clamp, and then its bounds.
 bool only_clamps(uint first, uint second) { return (first == 7 || first == 8) && second == 0; }
 vec2 clamp_bounds(uint code, float a, float b) { return vec2(a, code == 8 ? b : -MINUS_INFINITY); }

@@ -12,7 +12,8 @@ uint first_weight_quad(uint start, uint channels) {
   return (start + BIAS_QUADS(channels)) * (kInputIsHalf ? 2 : 1);
 }
 
-// The driver drops this load when no step reads the operand.
-vec4 load_operand(uint pixel, uint quad) { return operand_quad(pixel * kOutputQuads + quad); }
+vec4 load_operand(uint pixel, uint quad) {
+  return READS_TENSOR(apply_epilogue) ? operand_quad(pixel * kOutputQuads + quad) : vec4(0);
+}
 
 vec4 finish(vec4 biased_sum, vec4 operand) { return apply_epilogue(biased_sum, operand, vec4(0)); }

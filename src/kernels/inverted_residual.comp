@@ -178,7 +178,11 @@ void filter_strip(uint chunk, uvec2 corner) {
   }
   [[unroll]] for (uint out_pixel = 0; out_pixel < kStripHeight * kStripWidth; ++out_pixel) {
     const uvec2 position = corner + uvec2(out_pixel % kStripWidth, out_pixel / kStripWidth);
-    const Quad result = FINISH_QUAD(after_filter, sums[out_pixel]);
+    Quad result = FINISH_QUAD(after_filter, sums[out_pixel]);
+    // An infinite input makes NaNs of the channels that pad, whose weights are zero.
+    if (kProjects && kHiddenChannels % 16 != 0) {
+      result = pack_quad(zero_from(unpack_quad(result), output_quad * 4, kHiddenChannels));
+    }
     if (kProjects) {
       scratch[kFiltered + (position.y * kTileWidth + position.x) * kChunkStride + quad] = result;
     } else if (inside(tile_origin + position, output_size) && output_quad < kOutputQuads) {

@@ -34,5 +34,5 @@ void main() {
     const vec4 value = source_quad(pixel_index(image, position, input_size) * kInputQuads + quad);
     total = kMaximum ? max_or_nan(total, value) : total + value;
   }
-  store_pixel(pixel, quad, kMaximum ? total : total / float(count));
+  store_pixel(pixel, quad, kMaximum ? total : total / float(max(count, 1u)));
 }

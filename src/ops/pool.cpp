@@ -38,6 +38,7 @@ Value& add_pool_node(Importer& importer, Pooling pooling) {
   Pool pool;
   pool.pooling = pooling;
   pool.sliding = Sliding::import(importer.node(), kernel, pool.shape);
+  pool.sliding.first_may_overhang = true;
   const Sliding& sliding = pool.sliding;
   if (std::max(sliding.before.y, sliding.after.y) >= pool.shape.kernel.y ||
       std::max(sliding.before.x, sliding.after.x) >= pool.shape.kernel.x) {

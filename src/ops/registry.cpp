@@ -41,6 +41,9 @@ std::vector<std::optional<std::string>> find_refusals(std::span<const OnnxNode> 
       Importer importer(scratch);
       import_node(importer, node);
       const bool on_host = !is_float(node.outputs[0].type);
+      if (on_host && node.outputs[0].type != ElementType::kInt64) {
+        decline("its output is {}, not float or int64", element_name(node.outputs[0].type));
+      }
       for (const OnnxValue& input : node.inputs) {
         if (input.exists() && !is_float(input.type) && !input.constant &&
             !from_shapes.contains(input.name) && (on_host || !find_op(node).takes_any_integers)) {

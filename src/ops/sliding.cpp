@@ -40,6 +40,9 @@ Dim output_size(const Sliding& sliding, const WindowShape& shape, Axis axis, con
     return (input + (stride - 1)).floor_div(stride);
   }
   const Dim slack = input + (sliding.before.*axis + sliding.after.*axis - reach(shape, axis));
+  if (sliding.first_may_overhang && slack.is_number() && slack.number() < 0) {
+    return slack.number() / stride + 1;
+  }
   if (!sliding.ceil_mode || stride == 1) return slack.floor_div(stride) + 1;
   if (!input.is_number()) return Dim::unknown();
   // The window that rounding up adds must start before the padding at the end.
@@ -73,6 +76,11 @@ Sliding Sliding::import(const OnnxNode& node, std::span<const int64_t> kernel, W
     sliding.after = to_size2(std::span(pads).last(axes), 0);
   } else if (auto_pad != "VALID") {
     decline("its auto_pad is '{}'", auto_pad);
+  }
+  // SAME padding is then negative, which ONNX Runtime takes for cropping and others for none.
+  if (sliding.padding != Padding::kExplicit &&
+      std::max(shape.stride.y - shape.kernel.y, shape.stride.x - shape.kernel.x) > 1) {
+    decline("runtimes disagree on SAME padding with a stride so far beyond the window");
   }
   return sliding;
 }

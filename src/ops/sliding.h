@@ -23,6 +23,7 @@ struct Sliding {
   Size2 before{0, 0};
   Size2 after{0, 0};
   bool ceil_mode = false;
+  bool first_may_overhang = false;  // by less than a stride, as ONNX Runtime lets a pool's window
 };
 
 // The last two of at most two sizes, with `missing` for any that are not there.
