@@ -58,21 +58,16 @@ void bench_command(const ModelOptions& model_options, const InputOptions& input_
 
   if (json) {
     Json report = placement_json(model);
-    report.update({{"inputs", Json::array()},
+    report.update({{"inputs", inputs_json(declared, arrays)},
                    {"load_ms", load_milliseconds},
                    {"first_run_ms", first_run_milliseconds},
                    {"runs", options.runs},
                    {"on_device_ms", latency_json(on_device)},
                    {"host_to_host_ms", latency_json(host_to_host)}});
-    for (size_t index = 0; index < arrays.size(); ++index) {
-      report["inputs"].push_back(array_json(declared[index].name, arrays[index]));
-    }
     print_json(report);
     return;
   }
-  for (size_t index = 0; index < arrays.size(); ++index) {
-    fmt::print("Input:  {}\n", array_text(declared[index].name, arrays[index]));
-  }
+  print_inputs(declared, arrays);
   print_placement(model);
   print_start_up(load_milliseconds, first_run_milliseconds);
   fmt::print("\n{:<16}{:>10}{:>10}{:>10}{:>10}{:>10}\n", fmt::format("{} runs, ms", options.runs),

@@ -22,6 +22,7 @@ struct BenchOptions {
 void devices_command(bool json);
 void run_command(const ModelOptions& model_options, const InputOptions& input_options,
                  const RunOptions& options, bool json);
+void explain_command(ModelOptions model_options, const InputOptions& input_options, bool json);
 void bench_command(const ModelOptions& model_options, const InputOptions& input_options,
                    const BenchOptions& options, bool json);
 

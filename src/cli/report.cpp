@@ -97,7 +97,7 @@ void warn_of_fallback(const Model& model) {
                vulkite_node_info_name(node), vulkite_node_info_reason(node));
   }
   if (declined.size() > kMaxNodesInWarning) {
-    fmt::print(stderr, "vulkite: {} nodes in all run on the CPU; --json lists them\n",
+    fmt::print(stderr, "vulkite: {} nodes in all run on the CPU; `vulkite explain` lists them\n",
                declined.size());
   }
 }
@@ -108,6 +108,20 @@ Json array_json(const std::string& name, const Array& array) {
 
 std::string array_text(const std::string& name, const Array& array) {
   return fmt::format("{}, {} {}", name, element_name(array.type), array.shape);
+}
+
+Json inputs_json(std::span<const ValueInfo> declared, std::span<const Array> arrays) {
+  Json inputs = Json::array();
+  for (size_t index = 0; index < arrays.size(); ++index) {
+    inputs.push_back(array_json(declared[index].name, arrays[index]));
+  }
+  return inputs;
+}
+
+void print_inputs(std::span<const ValueInfo> declared, std::span<const Array> arrays) {
+  for (size_t index = 0; index < arrays.size(); ++index) {
+    fmt::print("Input:  {}\n", array_text(declared[index].name, arrays[index]));
+  }
 }
 
 }  // namespace vulkite::cli

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <nlohmann/json.hpp>
+#include <span>
 #include <string>
 
 #include "cli/model.h"
@@ -27,6 +28,9 @@ void warn_of_fallback(const Model& model);
 
 Json array_json(const std::string& name, const Array& array);
 std::string array_text(const std::string& name, const Array& array);
+
+Json inputs_json(std::span<const ValueInfo> declared, std::span<const Array> arrays);
+void print_inputs(std::span<const ValueInfo> declared, std::span<const Array> arrays);
 
 class Stopwatch {
  public:

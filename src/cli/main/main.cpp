@@ -77,6 +77,10 @@ int dispatch(int argc, char** argv) {
       ->check(CLI::Range(1, kMaxCount).description(""));
   run.callback([&] { run_command(model, inputs, run_options, json); });
 
+  CLI::App& explain = add_command("explain", "Show what runs where, and why");
+  add_model_options(explain, model, inputs);
+  explain.callback([&] { explain_command(model, inputs, json); });
+
   BenchOptions bench_options;
   CLI::App& bench = add_command("bench", "Time a model, on random inputs unless given");
   add_model_options(bench, model, inputs);
@@ -91,7 +95,7 @@ int dispatch(int argc, char** argv) {
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) {
-      throw CLI::RequiredError("A subcommand (devices, run or bench)");
+      throw CLI::RequiredError("A subcommand (devices, run, explain or bench)");
     }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageExitCode;
