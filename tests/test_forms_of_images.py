@@ -79,7 +79,8 @@ def test_columns_to_image(draw):
     image, attributes = window(draw, same=False)
     count = math.prod(count_windows(image, attributes))
     kernel = attributes.pop("kernel_shape")
-    x = draw.tensor([2, 3 * math.prod(kernel), count])
+    planes = 2 if len(image) == 2 else 1  # with other ranks, the CPU provider mixes them up
+    x = draw.tensor([planes, planes * math.prod(kernel), count])
     return Form("Col2Im", x, integers(*image), integers(*kernel), **attributes)
 
 

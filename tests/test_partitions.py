@@ -22,6 +22,7 @@ def on_cpu(net, x):
 DECLINED = {
     "operator": lambda net, x: net.op("Det", net.op("Reshape", x, net.integers([30, 2, 2]))),
     "dropout_in_training": on_cpu,
+    "same_with_a_long_stride": lambda net, x: net.conv(x, 3, stride=3, auto_pad="SAME_UPPER"),
     "nine_axes": lambda net, x: net.op("Add", x, net.input([2, 1, 1, 1, 2, 1, 4, 1, 6])),
     "double": lambda net, x: net.op(
         "Cast", net.op("Relu", net.op("Cast", x, to=TensorProto.DOUBLE)), to=TensorProto.FLOAT
@@ -145,3 +146,10 @@ def test_outputs_that_need_no_work(dtype):
     y = net.conv(x, 5)
     model = net.model(net.op("Identity", x), y, net.op("Identity", y), net.op("Flatten", y))
     assert_runs(open_session(model), model, random_inputs(model))
+
+
+def test_int32_values_reshaped_by_a_shape():
+    net = Builder()
+    y = net.op("Reshape", net.constant(range(6), np.int32), net.op("Shape", net.input(["a", "b"])))
+    model = net.model(y, types={y: np.int32})
+    assert_runs(open_session(model, cpu_fallback=True), model, random_inputs(model, a=2, b=3))

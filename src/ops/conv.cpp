@@ -72,7 +72,7 @@ Value& import_conv(Importer& importer) {
 constexpr auto kOps = std::to_array<OpDef>({
     {"CausalConvWithState", causal_conv},
     {.name = "Col2Im", .routine = columns_to_image, .check = check_floats},
-    {"Conv", conv, 1, import_conv},
+    {"Conv", conv, 1, import_conv, check_conv<1>},
     {"ConvTranspose", conv_transpose},
 });
 

@@ -3,8 +3,17 @@
 // of axes, of integers, or transposed. Each is a matrix product.
 
 #include "ops/call.h"
+#include "ops/sliding.h"
 
 namespace vulkite {
+
+// The weights are the input at this index.
+template <size_t kWeights>
+void check_conv(const OnnxNode& node) {
+  const Sizes weights = node.inputs[kWeights].shape.value_or(Sizes{});
+  const Sizes kernel = weights.size() > 2 ? spliced(weights, 0, 2, {}) : Sizes{};
+  check_same_padding(node, node.attribute("kernel_shape", kernel));
+}
 
 Sizes kernel_of(const OnnxNode& node, const Sizes& weights);
 // Splits an axis of channels into groups and the channels of each.

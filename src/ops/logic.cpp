@@ -43,7 +43,8 @@ Value& import_cast(Importer& importer) {
   Value& input = importer.tensor(0);
   const ElementType type = importer.node().outputs[0].type;
   if (!is_float(type)) decline("it casts to {}", element_name(type));
-  return type == input.type ? input : importer.add(Elementwise({}), {&input}, type);
+  if (type == input.type) return input;
+  return importer.add(Elementwise({}, type == ElementType::kFloat16), {&input}, type);
 }
 
 Arrays cast_bits(const Call& call) {

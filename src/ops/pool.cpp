@@ -51,6 +51,7 @@ Value& import_average_pool(Importer& importer) {
 
 void check_pool(const OnnxNode& node) {
   const Sizes kernel = node.attribute("kernel_shape", Sizes{});
+  check_same_padding(node, kernel);
   const Sizes pads = read_list(node, "pads", 2 * kernel.size(), 0);
   for (size_t index = 0; index < pads.size(); ++index) {
     if (pads[index] >= kernel[index % kernel.size()]) decline("a pad is as large as its window");

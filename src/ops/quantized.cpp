@@ -106,11 +106,11 @@ Arrays linear_conv(const Call& call) {
 }
 
 constexpr auto kOps = std::to_array<OpDef>({
-    {"ConvInteger", conv_integer},
+    {.name = "ConvInteger", .routine = conv_integer, .check = check_conv<1>},
     {"DequantizeLinear", dequantize},
     {"DynamicQuantizeLinear", quantize_dynamically},
     {"MatMulInteger", matmul_integer},
-    {"QLinearConv", linear_conv},
+    {.name = "QLinearConv", .routine = linear_conv, .check = check_conv<3>},
     {"QLinearMatMul", linear_matmul},
     {.name = "QuantizeLinear", .routine = quantize, .check = check_quantize},
 });

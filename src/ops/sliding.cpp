@@ -31,7 +31,9 @@ Sliding read_axes(const OnnxNode& node, std::span<const int64_t> kernel, size_t 
   shape.stride = part("strides", read_list(node, "strides", axes, 1), 1);
   shape.dilation = part("dilations", read_list(node, "dilations", axes, 1), 1);
 
-  Sliding sliding{.spatial_axes = count, .ceil_mode = node.attribute<int64_t>("ceil_mode", 0) != 0};
+  Sliding sliding{.spatial_axes = count,
+                  .ceil_mode = node.attribute<int64_t>("ceil_mode", 0) != 0,
+                  .first_may_overhang = node.op_type.ends_with("Pool")};
   const auto auto_pad = node.attribute<std::string>("auto_pad", "NOTSET");
   if (auto_pad == "SAME_UPPER") {
     sliding.padding = Sliding::Padding::kSameUpper;
@@ -57,6 +59,9 @@ Dim output_size(const Sliding& sliding, const WindowShape& shape, Axis axis, con
     return (input + (stride - 1)).floor_div(stride);
   }
   const Dim slack = input + (sliding.before.*axis + sliding.after.*axis - reach(shape, axis));
+  if (sliding.first_may_overhang && slack.is_number() && slack.number() < 0) {
+    return slack.number() / stride + 1;
+  }
   if (!sliding.ceil_mode || stride == 1) return slack.floor_div(stride) + 1;
   if (!input.is_number()) return Dim::unknown();
   // The window that rounding up adds must start before the padding at the end.
@@ -73,6 +78,17 @@ Size2 to_size2(std::span<const int64_t> sizes, int64_t missing) {
 Sliding Sliding::import(const OnnxNode& node, std::span<const int64_t> kernel, WindowShape& shape) {
   if (kernel.size() != 1 && kernel.size() != 2) decline("its window has {} axes", kernel.size());
   return read_axes(node, kernel, 0, kernel.size(), kMaxAttribute, shape);
+}
+
+void check_same_padding(const OnnxNode& node, const Sizes& kernel) {
+  if (!node.attribute<std::string>("auto_pad", "").starts_with("SAME")) return;
+  const Sizes strides = node.attribute("strides", Sizes{});
+  for (size_t axis = 0; axis < strides.size(); ++axis) {
+    // The padding is then negative, which ONNX Runtime takes for cropping and others for none.
+    if (strides[axis] - 1 > std::max<int64_t>(axis < kernel.size() ? kernel[axis] : 1, 1)) {
+      decline("runtimes disagree on SAME padding with a stride so far beyond the window");
+    }
+  }
 }
 
 std::vector<Windows> place_windows(const OnnxNode& node, const Sizes& kernel, const Sizes& input,

@@ -24,9 +24,13 @@ struct Sliding {
   Size2 before{0, 0};
   Size2 after{0, 0};
   bool ceil_mode = false;
+  bool first_may_overhang = false;  // by less than a stride, as ONNX Runtime lets a pool's window
 };
 
-// The same for any number of spatial axes, at known sizes. Also gives each one's size with padding.
+// Declines a stride that leaves gaps. A size of the kernel that is not known is taken for 1.
+void check_same_padding(const OnnxNode& node, const Sizes& kernel);
+
+// The windows on each of any number of spatial axes. Also gives each axis's size with padding.
 std::vector<Windows> place_windows(const OnnxNode& node, const Sizes& kernel, const Sizes& input,
                                    Sizes* padded_sizes = nullptr);
 

@@ -28,8 +28,10 @@ Abilities usable_abilities(const Device& device, const EngineOptions& options) {
 
 class Executable::State {
  public:
-  State(std::shared_ptr<Device> device, const OnnxGraph& graph, EngineOptions options)
+  State(std::shared_ptr<Device> device, std::shared_ptr<Arena> arena, const OnnxGraph& graph,
+        EngineOptions options)
       : device_(std::move(device)),
+        arena_(std::move(arena)),
         options_(std::move(options)),
         model_(device_, usable_abilities(*device_, options_), graph) {}
 
@@ -90,8 +92,9 @@ class Executable::State {
   }
 
   void execute(Plan& plan, std::span<const DeviceTensor> inputs, const OutputAllocator& allocate) {
-    reserve(arena_, plan.arena_bytes());
-    plan.run(*arena_, inputs, allocate);
+    const std::scoped_lock turn(arena_->mutex);
+    reserve(arena_->buffer, plan.arena_bytes());
+    plan.run(*arena_->buffer, inputs, allocate);
   }
 
   // Adds the question's elements to the key.
@@ -143,19 +146,20 @@ class Executable::State {
   }
 
   std::shared_ptr<Device> device_;
+  std::shared_ptr<Arena> arena_;
   EngineOptions options_;
   Model model_;
   std::mutex mutex_;
-  std::unique_ptr<Buffer> arena_;
   std::unique_ptr<Buffer> answer_;
   std::list<Entry> entries_;  // the most recently used first
   Key key_;                   // kept so that a run allocates nothing
   size_t shapes_end_ = 0;
 };
 
-Executable::Executable(std::shared_ptr<Device> device, const OnnxGraph& graph,
-                       EngineOptions options)
-    : state_(std::make_unique<State>(std::move(device), graph, std::move(options))) {}
+Executable::Executable(std::shared_ptr<Device> device, std::shared_ptr<Arena> arena,
+                       const OnnxGraph& graph, EngineOptions options)
+    : state_(std::make_unique<State>(std::move(device), std::move(arena), graph,
+                                     std::move(options))) {}
 
 Executable::~Executable() = default;
 
