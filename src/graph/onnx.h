@@ -14,6 +14,9 @@
 
 namespace vulkite {
 
+// The forms of later opsets have not been checked against the specification.
+inline constexpr int kLastOpset = 28;
+
 struct OnnxValue {
   std::string name;                            // empty for an optional input or output left out
   ElementType type = ElementType::kUndefined;  // also for what is not a tensor
@@ -21,6 +24,15 @@ struct OnnxValue {
   std::optional<std::span<const std::byte>> constant;  // borrowed from the runtime
 
   bool exists() const { return !name.empty(); }
+  std::optional<size_t> rank() const { return shape ? std::optional(shape->size()) : std::nullopt; }
+
+  // A new value of the same type, on the way to this one.
+  OnnxValue part(int number, std::optional<size_t> part_rank) const {
+    // No name from a model holds a zero byte.
+    OnnxValue value{.name = name + '\0' + std::to_string(number), .type = type};
+    if (part_rank) value.shape.emplace(*part_rank, -1);
+    return value;
+  }
 };
 
 struct OnnxTensor {
@@ -44,6 +56,21 @@ struct OnnxNode {
 
   bool has_input(std::size_t index) const {
     return index < inputs.size() && inputs[index].exists();
+  }
+
+  bool has_output(std::size_t index) const {
+    return index < outputs.size() && outputs[index].exists();
+  }
+
+  // One of ONNX's own operators, in its latest form, that does part of this node's work.
+  OnnxNode step(std::string type, std::vector<OnnxValue> operands, OnnxValue result,
+                std::map<std::string, OnnxAttribute> settings = {}) const {
+    return {.name = name,
+            .op_type = std::move(type),
+            .since_version = kLastOpset,
+            .attributes = std::move(settings),
+            .inputs = std::move(operands),
+            .outputs = {std::move(result)}};
   }
 
   template <class T>

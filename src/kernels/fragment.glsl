@@ -16,6 +16,7 @@ const uint kWeightFragmentQuads = kFragN * kFragK / 4u;
 
 #ifdef HALF
 #define Quad uvec2
+#define Octet uvec4
 #define pack_quad pack_halves
 #define unpack_quad unpack_halves
 #define weights_packed weights_halves
@@ -23,6 +24,7 @@ const uint kQuadsPerSums = 2;  // four fp32 sums fill two quads of halves
 const uint kRowPadding = 2;    // 16 bytes more a row spread the rows over the banks
 #else
 #define Quad vec4
+#define Octet mat2x4
 #define pack_quad vec4
 #define unpack_quad vec4
 #define weights_packed weights_floats
@@ -31,6 +33,16 @@ const uint kRowPadding = 1;
 #endif
 
 shared Quad scratch[kScratchQuads];
+
+void store_octet(uint place, Octet octet) {
+#ifdef HALF
+  scratch[place] = octet.xy;
+  scratch[place + 1] = octet.zw;
+#else
+  scratch[place] = octet[0];
+  scratch[place + 1] = octet[1];
+#endif
+}
 
 vec4 read_sums(uint place) {
 #ifdef HALF
@@ -94,6 +106,19 @@ RowScales load_row_scales(uint place) {
 }
 
 Sums multiply_add(Activations a, Weights b, Sums c) { return coopMatMulAdd(a, b, c); }
+
+// These two take the second operand from `scratch`, where each line is a row or a column of it.
+Sums multiply_add_rows(Activations a, uint place, uint stride, Sums c) {
+  Weights b;
+  coopMatLoad(b, scratch, place, stride, kRowMajor);
+  return coopMatMulAdd(a, b, c);
+}
+
+Sums multiply_add_columns(Activations a, uint place, uint stride, Sums c) {
+  Weights b;
+  coopMatLoad(b, scratch, place, stride, kColumnMajor);
+  return coopMatMulAdd(a, b, c);
+}
 
 void store_sums(Sums sums, uint place, uint stride) {
   coopMatStore(sums, scratch, place, stride, kRowMajor);
@@ -174,6 +199,19 @@ Sums multiply_add(Activations a, Weights b, Sums c) {
     c[1] += a[1][k] * weights;
   }
   return c;
+}
+
+mat4 load_lines(uint place, uint stride) {
+  return mat4(unpack_quad(scratch[place]), unpack_quad(scratch[place + stride]),
+              unpack_quad(scratch[place + 2 * stride]), unpack_quad(scratch[place + 3 * stride]));
+}
+
+Sums multiply_add_rows(Activations a, uint place, uint stride, Sums c) {
+  return c + load_lines(place + LANE_QUAD, stride) * a;
+}
+
+Sums multiply_add_columns(Activations a, uint place, uint stride, Sums c) {
+  return c + transpose(load_lines(place + LANE_QUAD * 4 * stride, stride)) * a;
 }
 
 void store_sums(Sums sums, uint place, uint stride) {

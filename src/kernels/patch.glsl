@@ -9,11 +9,6 @@ const uint kPatchOctets =
     kPatchKind == kPlanar ? CEIL_DIV(kTaps * kInputChannels, 8u) : kTaps * kGroupOctets;
 const uint kPatchFrags = CEIL_DIV(kPatchOctets * 8u, kFragK);
 
-#ifdef HALF
-#define Octet uvec4
-#else
-#define Octet mat2x4
-#endif
 layout(binding = 1) restrict readonly buffer SourceOctets { Octet source_octets[]; };
 
 struct Patch {
@@ -60,14 +55,4 @@ Octet load_patch(Patch where, uint group, uint octet) {
     octet %= kGroupOctets;
   }
   return source_octets[pixel * (kInputQuads / 2) + group * kGroupOctets + octet];
-}
-
-void store_octet(uint place, Octet octet) {
-#ifdef HALF
-  scratch[place] = octet.xy;
-  scratch[place + 1] = octet.zw;
-#else
-  scratch[place] = octet[0];
-  scratch[place + 1] = octet[1];
-#endif
 }

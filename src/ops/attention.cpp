@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/array/attention.h"
 #include "kernels/array/fold.h"
 #include "kernels/array/matmul.h"
 #include "ops/op_def.h"
@@ -21,12 +22,16 @@ Array as_heads(const Call& call, size_t index, const char* attribute) {
                                  : split_heads(call[index], call.integer(attribute, 0));
 }
 
-// a is [batch, heads, rows, depth]. Each of b's heads serves several of those.
-Array multiply_heads(const Array& a, const Array& b) {
+// a is [batch, heads, rows, depth]. Each of b's heads serves a group of those.
+Array group_heads(const Array& a, const Array& b) {
   const int64_t heads = b.size(1);
   require(heads > 0 && a.size(1) % heads == 0, "{} heads cannot share {}", a.size(1), heads);
   require(a.size(0) == b.size(0), "its inputs differ in batch size");
-  return merge_axes(matmul(split_axis(a, 1, {heads, a.size(1) / heads}), unsqueeze(b, 2)), 1, 3);
+  return split_axis(a, 1, {heads, a.size(1) / heads});
+}
+
+Array multiply_heads(const Array& a, const Array& b) {
+  return merge_axes(matmul(group_heads(a, b), unsqueeze(b, 2)), 1, 3);
 }
 
 float default_scale(const Array& queries) {
@@ -70,12 +75,22 @@ Arrays attention(const Call& call) {
     keys = concat({call[4], keys}, 2);
     values = concat({call[5], values}, 2);
   }
-  // The scores at each stage, numbered as qk_matmul_output_mode does.
-  const Array raw =
-      multiply_heads(queries, move_axis(keys, 2, 3)) * call.real("scale", default_scale(queries));
+  const float scale = call.real("scale", default_scale(queries));
   const float cap = call.real("softcap", 0);
+  const Sizes scores = spliced(queries.shape, 3, 1, {keys.size(2)});
+  const std::optional<Array> bias = attention_bias(call, scores);
+  const auto as_output = [&](const Array& y) { return call[0].rank() == 4 ? y : join_heads(y); };
+  if (cap <= 0 && !call.node.has_output(3)) {
+    require_shape(values, spliced(keys.shape, 3, 1, {-1}), "its array of values");
+    Scoring scoring{.scale = scale, .zeroed = ZeroedRows::kMasked};
+    if (bias) scoring.bias = group_heads(broadcast_to(*bias, scores), keys);
+    const Array y = attend(group_heads(queries, keys), unsqueeze(move_axis(keys, 2, 3), 2), unsqueeze(values, 2), scoring);
+    return {as_output(merge_axes(y, 1, 3)), keys, values};
+  }
+
+  // The scores at each stage, numbered as qk_matmul_output_mode does.
+  const Array raw = multiply_heads(queries, move_axis(keys, 2, 3)) * scale;
   const Array capped = cap > 0 ? apply(kTanh, {raw / cap}) * cap : raw;
-  const std::optional<Array> bias = attention_bias(call, raw.shape);
   const Array biased = bias ? capped + broadcast_to(*bias, raw.shape) : capped;
   Array weights = softmax(biased, 3);
   if (bias) weights = select(equal(reduce(kMax, *bias, {-1}), kMasked), 0, weights);
@@ -84,7 +99,7 @@ Arrays attention(const Call& call) {
   const Arrays stages{raw, capped, biased, weights};
   const auto mode = static_cast<size_t>(call.integer("qk_matmul_output_mode", 0));
   require(mode < stages.size(), "its qk_matmul_output_mode is not 0 to 3");
-  return {call[0].rank() == 4 ? y : join_heads(y), keys, values, stages[mode]};
+  return {as_output(y), keys, values, stages[mode]};
 }
 
 Arrays rotary_embedding(const Call& call) {

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "kernels/array/matmul.h"
-#include "ops/conv.h"
 #include "ops/elementwise.h"
+#include "ops/linear.h"
 #include "ops/op_def.h"
 #include "ops/transpose.h"
 #include "ops/view.h"
@@ -12,14 +12,14 @@
 namespace vulkite {
 namespace {
 
-Value& add_product(Importer& importer, Value& input, bool outputs_first) {
+ConvStage read_product(const Importer& importer, bool outputs_first) {
   const auto weights = importer.constant(1);
   if (weights.shape.size() != 2) decline("its weights are not a matrix");
   ConvStage stage;
   stage.shape.output_channels = weights.shape[outputs_first ? 0 : 1];
   stage.shape.input_channels = weights.shape[outputs_first ? 1 : 0];
   stage.set_weights(weights, !outputs_first);
-  return importer.add(Conv(std::move(stage)), {&input});
+  return stage;
 }
 
 Value& scaled(Importer& importer, Value& value, float factor) {
@@ -33,7 +33,7 @@ Value& import_gemm(Importer& importer) {
   if (input->rank() != 2) decline("its input is not a matrix");
   if (node.attribute<int64_t>("transA", 0) != 0) input = &importer.add(Transpose({1, 0}), {input});
   Value& product =
-      scaled(importer, add_product(importer, *input, node.attribute<int64_t>("transB", 0) != 0),
+      scaled(importer, importer.add(Conv(read_product(importer, node.attribute<int64_t>("transB", 0) != 0)), {input}),
              node.attribute("alpha", 1.0F));
   const float beta = node.attribute("beta", 1.0F);
   if (!node.has_input(2) || beta == 0) return product;
@@ -66,8 +66,12 @@ Fact with_leading_axes(std::span<const Fact> facts) {
 Value& import_matmul(Importer& importer) {
   Value& input = importer.tensor(0);
   if (input.rank() == 0) decline("its input is a scalar");
-  if (input.rank() == 2) return add_product(importer, input, false);
-  Value& rows = add_product(importer, importer.add(View(as_rows), {&input}), false);
+  ConvStage stage = read_product(importer, false);
+  if (input.rank() == 2) return importer.add(Conv(std::move(stage)), {&input});
+  if (stage.shape.input_channels % kChannelAlignment == 0 && stage.shape.output_channels % kChannelAlignment == 0) {
+    return importer.add(Linear(std::move(stage)), {&input});
+  }
+  Value& rows = importer.add(Conv(std::move(stage)), {&importer.add(View(as_rows), {&input})});
   return importer.add(View(with_leading_axes), {&rows, &input});
 }
 

@@ -1,5 +1,7 @@
 // Normalisations. Their statistics are in fp32.
 
+#include "ops/normalization.h"
+
 #include <array>
 #include <cmath>
 
@@ -52,16 +54,18 @@ struct Standardized {
   Array inverse_deviation;
 };
 
-Array inverse_root(const Call& call, const Array& variance) {
-  return 1 / apply(kSqrt, {variance + call.real("epsilon", 1e-5F)});
+float epsilon_of(const Call& call) { return call.real("epsilon", 1e-5F); }
+
+Array inverse_root(float epsilon, const Array& variance) {
+  return 1 / apply(kSqrt, {variance + epsilon});
 }
 
 // The variance is taken of the centred values: E[x x] - mean^2 cancels when the mean is large.
-Standardized standardize(const Call& call, const Array& x, const Sizes& axes) {
+Standardized standardize(float epsilon, const Array& x, const Sizes& axes) {
   const Array centre = mean(x, axes);
   const Array centred = x - centre;
   const Array variance = mean(centred * centred, axes);
-  const Array factor = inverse_root(call, variance);
+  const Array factor = inverse_root(epsilon, variance);
   return {centred * factor, centre, variance, factor};
 }
 
@@ -85,9 +89,9 @@ Arrays batch_normalization(const Call& call) {
   const Array centre = by_channel(call, 3);
   const Array variance = by_channel(call, 4);
   if (!call.flag("training_mode")) {
-    return {scale_channels(call, (x - centre) * inverse_root(call, variance))};
+    return {scale_channels(call, (x - centre) * inverse_root(epsilon_of(call), variance))};
   }
-  const Standardized batch = standardize(call, x, spliced(axes_between(0, x.rank()), 1, 1, {}));
+  const Standardized batch = standardize(epsilon_of(call), x, spliced(axes_between(0, x.rank()), 1, 1, {}));
   const float momentum = call.real("momentum", 0.9F);
   return {scale_channels(call, batch.values),
           flatten(centre * momentum + batch.mean * (1 - momentum)),
@@ -96,7 +100,7 @@ Arrays batch_normalization(const Call& call) {
 
 Arrays instance_normalization(const Call& call) {
   require(call[0].rank() > 2, "its input has no spatial axes");
-  return {scale_channels(call, standardize(call, call[0], axes_between(2, call[0].rank())).values)};
+  return {scale_channels(call, standardize(epsilon_of(call), call[0], axes_between(2, call[0].rank())).values)};
 }
 
 Arrays group_normalization(const Call& call) {
@@ -104,22 +108,19 @@ Arrays group_normalization(const Call& call) {
   const int64_t groups = call.integer("num_groups", 0);
   require(groups > 0, "it has {} groups", groups);
   const Array grouped = split_axis(x, 1, {groups, x.size(1) / groups});
-  const Array values = standardize(call, grouped, axes_between(2, grouped.rank())).values;
+  const Array values = standardize(epsilon_of(call), grouped, axes_between(2, grouped.rank())).values;
   return {scale_channels(call, reshape(values, x.shape))};
 }
 
+template <bool kCentres>
 Arrays layer_normalization(const Call& call) {
-  const Array& x = call[0];
-  const Standardized layer = standardize(call, x, axes_between(call.axis(-1), x.rank()));
-  Array y = layer.values * broadcast_to(call[1], x.shape);
-  if (call.has(2)) y = apply(kAdd, {y, broadcast_to(call[2], x.shape)}, call.output_type());
-  return {y, layer.mean, layer.inverse_deviation};
-}
-
-Arrays rms_normalization(const Call& call) {
-  const Array& x = call[0];
-  const Array factor = inverse_root(call, mean(x * x, axes_between(call.axis(-1), x.rank())));
-  return {apply(kMultiply, {x * factor, broadcast_to(call[1], x.shape)}, call.output_type())};
+  LayerNorm norm{.first_axis = call.axis(-1),
+                 .epsilon = epsilon_of(call),
+                 .centres = kCentres,
+                 .gain = call[1],
+                 .output_type = call.output_type()};
+  if (call.has(2)) norm.shift = call[2];
+  return layer_norm(call[0], norm, !call.node.has_output(1) && !call.node.has_output(2));
 }
 
 Arrays lp_normalization(const Call& call) {
@@ -132,7 +133,7 @@ Arrays lp_normalization(const Call& call) {
 }
 
 Arrays mean_variance_normalization(const Call& call) {
-  const Standardized all = standardize(call, call[0], call.node.attribute("axes", Sizes{0, 2, 3}));
+  const Standardized all = standardize(epsilon_of(call), call[0], call.node.attribute("axes", Sizes{0, 2, 3}));
   return {(call[0] - all.mean) / (apply(kSqrt, {all.variance}) + 1e-9F)};
 }
 
@@ -154,14 +155,31 @@ constexpr auto kOps = std::to_array<OpDef>({
      check_batch_normalization},
     {"GroupNormalization", group_normalization, 21},
     {"InstanceNormalization", instance_normalization, 6},
-    {"LayerNormalization", layer_normalization, 17},
+    {"LayerNormalization", layer_normalization<true>, 17},
     {"LpNormalization", lp_normalization},
     {"LRN", local_response_normalization},
     {"MeanVarianceNormalization", mean_variance_normalization, 9},
-    {"RMSNormalization", rms_normalization},
+    {"RMSNormalization", layer_normalization<false>},
+    {"SimplifiedLayerNormalization", layer_normalization<false>},
 });
 
 }  // namespace
+
+Arrays layer_norm(const Array& x, const LayerNorm& norm, bool only_result) {
+  if (only_result) {
+    if (const auto fused = fused_layer_norm(x, norm)) return {*fused};
+  }
+  const Sizes axes = axes_between(norm.first_axis, x.rank());
+  const Array gain = broadcast_to(norm.gain, x.shape);
+  if (!norm.centres) {
+    const Array factor = inverse_root(norm.epsilon, mean(x * x, axes));
+    return {apply(kMultiply, {x * factor, gain}, norm.output_type), factor};
+  }
+  const Standardized layer = standardize(norm.epsilon, x, axes);
+  Array y = layer.values * gain;
+  if (norm.shift) y = apply(kAdd, {y, broadcast_to(*norm.shift, x.shape)}, norm.output_type);
+  return {y, layer.mean, layer.inverse_deviation};
+}
 
 std::span<const OpDef> normalization_ops() { return kOps; }
 

@@ -7,8 +7,8 @@
 
 namespace vulkite {
 
-// The forms of later opsets have not been checked against the specification.
-inline constexpr int kLastOpset = 28;
+// Of the nodes that only rewrites make.
+inline constexpr std::string_view kOwnDomain = "vulkite";
 
 // How one ONNX operator is translated.
 struct OpDef {
@@ -19,6 +19,8 @@ struct OpDef {
   // first output. What it declines goes to the routine.
   Value& (*import)(Importer&) = nullptr;
   void (*check)(const OnnxNode&) = nullptr;  // declines the forms that are left to others
+  // Instead of a routine: the other operators that this one stands for.
+  std::vector<OnnxNode> (*expand)(const OnnxNode&) = nullptr;
 };
 
 // Checks of the first input, for operators that the specification allows on more types.
@@ -35,7 +37,10 @@ std::span<const OpDef> gemm_ops();
 std::span<const OpDef> generator_ops();
 std::span<const OpDef> indexing_ops();
 std::span<const OpDef> logic_ops();
+std::span<const OpDef> microsoft_attention_ops();
+std::span<const OpDef> microsoft_layer_ops();
 std::span<const OpDef> normalization_ops();
+std::span<const OpDef> own_ops();
 std::span<const OpDef> pad_ops();
 std::span<const OpDef> pool_ops();
 std::span<const OpDef> quantized_ops();

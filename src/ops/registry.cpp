@@ -9,14 +9,19 @@ namespace {
 // What the kernels' parameters have room for, with the axes that routines add.
 constexpr size_t kMaxAxes = 8;
 
-const OpDef& find_op(const OnnxNode& node) {
-  if (!node.domain.empty()) decline("operators of the domain {} are not supported", node.domain);
-  for (const auto family :
-       {activation_ops(), arithmetic_ops(), attention_ops(), conv_ops(),      einsum_ops(),
+std::vector<std::span<const OpDef>> families_of(const std::string& domain) {
+  if (domain == "com.microsoft") return {microsoft_attention_ops(), microsoft_layer_ops()};
+  if (domain == kOwnDomain) return {own_ops()};
+  if (!domain.empty()) decline("operators of the domain {} are not supported", domain);
+  return {activation_ops(), arithmetic_ops(), attention_ops(), conv_ops(),      einsum_ops(),
         gemm_ops(),       generator_ops(),  indexing_ops(),  logic_ops(),     normalization_ops(),
         pad_ops(),        pool_ops(),       quantized_ops(), recurrent_ops(), reduce_ops(),
         reshape_ops(),    resize_ops(),     sampling_ops(),  selection_ops(), slicing_ops(),
-        softmax_ops(),    transpose_ops()}) {
+        softmax_ops(),    transpose_ops()};
+}
+
+const OpDef& find_op(const OnnxNode& node) {
+  for (const auto family : families_of(node.domain)) {
     for (const OpDef& op : family) {
       if (op.name != node.op_type) continue;
       if (node.since_version < op.first_version || node.since_version > kLastOpset) {
@@ -36,6 +41,15 @@ void check_value(const OnnxValue& value) {
   if (value.shape && value.shape->size() > kMaxAxes) {
     decline("'{}' has more than {} axes", value.name, kMaxAxes);
   }
+}
+
+void import_node(Importer& importer, const OnnxNode& node) {
+  const OpDef& op = find_op(node);
+  if (op.expand == nullptr) {
+    importer.import(node, op);
+    return;
+  }
+  for (const OnnxNode& step : op.expand(node)) import_node(importer, step);
 }
 
 }  // namespace
@@ -66,7 +80,7 @@ std::optional<std::string> find_refusal(const OnnxNode& node) {
 Graph import_graph(const OnnxGraph& onnx) {
   Graph graph;
   Importer importer(graph, onnx.inputs);
-  for (const OnnxNode& node : onnx.nodes) importer.import(node, find_op(node));
+  for (const OnnxNode& node : onnx.nodes) import_node(importer, node);
   for (const std::string& name : onnx.outputs) graph.add_output(importer.find(name));
   return graph;
 }

@@ -1,7 +1,7 @@
 #include <cmath>
 
-#include "ops/conv.h"
 #include "ops/elementwise.h"
+#include "ops/linear.h"
 #include "passes/passes.h"
 
 namespace vulkite {
@@ -9,15 +9,15 @@ namespace {
 
 // The step's operand, if it is a finite constant that varies along the channels alone.
 std::optional<std::vector<float>> operand_by_channel(const Node& node, const Step& step,
-                                                     size_t channels) {
+                                                     size_t channels, size_t later_axes) {
   if (step.operand == Step::Operand::kSaved) return {};
   std::vector<float> values(channels, step.a);
   if (step.reads_tensor()) {
     const Value& operand = *node.inputs[step.input_index()];
     const size_t rank = node.inputs[0]->rank();
     if (!operand.constant || operand.constant->size() != channels || operand.rank() > rank ||
-        operand.rank() + 1 < rank ||
-        !operand.fact.shape[operand.rank() + 1 - rank].equals(std::ssize(values))) {
+        operand.rank() <= later_axes ||
+        !operand.fact.shape[operand.rank() - 1 - later_axes].equals(std::ssize(values))) {
       return {};
     }
     for (size_t channel = 0; channel < channels; ++channel) {
@@ -43,8 +43,8 @@ bool can_hold(const ConvWeights& weights) {
   });
 }
 
-bool fold_step(ConvWeights& weights, const Node& node, const Step& step) {
-  const auto operand = operand_by_channel(node, step, weights.bias.size());
+bool fold_step(ConvWeights& weights, const Node& node, const Step& step, size_t later_axes) {
+  const auto operand = operand_by_channel(node, step, weights.bias.size(), later_axes);
   if (!operand) return false;
   const auto apply = [&](std::vector<float>& values, auto operation) {
     std::ranges::transform(values, *operand, values.begin(), operation);
@@ -64,12 +64,15 @@ bool fold_channel_affine(Graph& graph, Node& node) {
   const auto* elementwise = node.as<Elementwise>();
   if (elementwise == nullptr || elementwise->chain.empty()) return false;
   Conv* conv = private_producer<Conv>(*node.inputs[0], node);
-  if (conv == nullptr || !conv->is_bare()) return false;
-  ConvWeights folded = conv->stages[0].weights;
+  auto* linear = private_producer<Linear>(*node.inputs[0], node);
+  if (linear != nullptr ? !linear->stage.epilogue.empty() : conv == nullptr || !conv->is_bare()) return false;
+  ConvWeights& weights = linear != nullptr ? linear->stage.weights : conv->stages[0].weights;
+  const size_t axes_after_channels = linear != nullptr ? 0 : node.inputs[0]->rank() - 2;
+  ConvWeights folded = weights;
   for (const Step& step : elementwise->chain) {
-    if (!fold_step(folded, node, step)) return false;
+    if (!fold_step(folded, node, step, axes_after_channels)) return false;
   }
-  conv->stages[0].weights = std::move(folded);
+  weights = std::move(folded);
   Node& producer = *node.inputs[0]->producer;
   graph.absorb(node, producer, std::move(producer.operation), producer.inputs);
   return true;

@@ -1,8 +1,12 @@
 #pragma once
 
 #include "graph/graph.h"
+#include "passes/onnx_editor.h"
 
 namespace vulkite {
+
+// Replaces attention, layer norms and GELUs that are spelled out.
+void recognize_operators(OnnxEditor& editor);
 
 // Folds, fuses, and then settles every value's layout.
 void optimize(Graph& graph);
@@ -14,6 +18,7 @@ bool fold_padding(Graph& graph, Node& node);
 bool fold_channel_affine(Graph& graph, Node& node);
 bool merge_chains(Graph& graph, Node& node);
 bool fuse_epilogue(Graph& graph, Node& node);
+bool fuse_linear_epilogue(Graph& graph, Node& node);
 bool fuse_inverted_residual(Graph& graph, Node& node);
 bool fuse_average(Graph& graph, Node& node);
 

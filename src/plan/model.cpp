@@ -124,7 +124,10 @@ class Lowerer {
 
 Model::Model(const std::shared_ptr<Device>& device, const Abilities& abilities,
              const OnnxGraph& onnx)
-    : abilities_(with_lane_order(device, abilities)), graph_(import_graph(onnx)) {
+    : abilities_(with_lane_order(device, abilities)) {
+  OnnxEditor editor(onnx);
+  recognize_operators(editor);
+  graph_ = import_graph(editor.graph());
   optimize(graph_);
   buffers_.resize(graph_.values().size());
   const auto upload = [&](const Value& value, std::span<const std::byte> bytes) {

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "vulkan/pipeline.h"
 
 namespace vulkite {
 namespace {
@@ -176,6 +177,10 @@ DescribedDevice describe_device(const VulkanFunctions& vk, VkPhysicalDevice hand
   const auto v11 = query_properties<vk::PhysicalDeviceVulkan11Properties>(vk, handle);
   const auto v12 = query_properties<vk::PhysicalDeviceVulkan12Properties>(vk, handle);
   const VkPhysicalDeviceLimits& limits = core.limits;
+  if (limits.maxPerStageDescriptorStorageBuffers < kBindingCount) {
+    fail(ErrorCode::kUnsupported, "{} gives a shader {} storage buffers, and {} are needed", name,
+         limits.maxPerStageDescriptorStorageBuffers, kBindingCount);
+  }
 
   PhysicalDevice physical{
       .handle = handle,

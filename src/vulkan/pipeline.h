@@ -12,9 +12,9 @@ namespace vulkite {
 class Device;
 class Pipeline;
 
-// Vulkan guarantees no more storage buffers to a shader, nor more than 128 bytes of push
-// constants. The first word of those is the index of the dispatch's first workgroup.
-inline constexpr uint32_t kBindingCount = 4;
+// One more than Vulkan guarantees, for attention's bias. A device with fewer is not listed.
+inline constexpr uint32_t kBindingCount = 5;
+// Vulkan guarantees 128 bytes of push constants. The first word is the dispatch's first workgroup.
 inline constexpr uint32_t kMaxParameterWords = 31;
 
 struct Shader {

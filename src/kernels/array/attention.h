@@ -1,0 +1,22 @@
+#pragma once
+
+#include "kernels/array/array.h"
+
+namespace vulkite {
+
+// Softmax makes NaNs of a row whose scores are all -inf, or include a NaN.
+enum class ZeroedRows : uint8_t { kNone, kMasked, kAllUndefined };
+
+struct Scoring {
+  float scale = 1;
+  std::optional<Array> bias;
+  ZeroedRows zeroed = ZeroedRows::kNone;
+};
+
+// softmax(scale * queries @ transposed_keys + bias) @ values, broadcast as in NumPy. It is one
+// dispatch, which stores no scores, if there are at most three batch axes and the heads' sizes are
+// multiples of 8 that fit the device's shared memory.
+Array attend(const Array& queries, const Array& transposed_keys, const Array& values,
+             const Scoring& scoring);
+
+}  // namespace vulkite

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "kernels/array/array.h"
+
+namespace vulkite {
+
+struct LayerNorm {
+  size_t first_axis = 0;  // it spans this axis and those after it
+  float epsilon = 0;
+  bool centres = true;  // otherwise it is an RMS norm
+  Array gain;
+  std::optional<Array> shift;
+  ElementType output_type = ElementType::kFloat32;
+};
+
+// In one dispatch. Gives nothing unless a row is a multiple of 4 elements that registers can hold,
+// and the gain and shift have a row's shape.
+std::optional<Array> fused_layer_norm(const Array& x, const LayerNorm& norm);
+
+}  // namespace vulkite

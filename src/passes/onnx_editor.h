@@ -1,0 +1,57 @@
+#pragma once
+
+#include <deque>
+#include <string_view>
+#include <unordered_map>
+
+#include "graph/onnx.h"
+
+namespace vulkite {
+
+// Finds in ONNX's own nodes the operators that exporters spell out, and puts those in their place.
+class OnnxEditor {
+ public:
+  // The result borrows constants from this editor, and from what `graph` borrows.
+  explicit OnnxEditor(OnnxGraph graph);
+
+  // Returns the nodes that compute the same output as `root`, or none.
+  using Rule = std::vector<OnnxNode> (*)(OnnxEditor&, const OnnxNode& root);
+
+  // Applies a rule to each node, and drops those that are then unread.
+  void apply(Rule rule);
+  const OnnxGraph& graph() const { return graph_; }
+
+  // The node of ONNX's own domain that gives the value, if it is of this type.
+  const OnnxNode* producer(const OnnxValue& value, std::string_view op_type) const;
+  bool has_one_reader(const OnnxValue& value) const { return readers_.at(value.name) == 1; }
+  OnnxValue add_integers(const std::string& name, std::vector<int64_t> integers);
+
+ private:
+  void index();
+
+  OnnxGraph graph_;
+  std::unordered_map<std::string, const OnnxNode*> producers_;
+  std::unordered_map<std::string, size_t> readers_;
+  std::deque<std::vector<int64_t>> constants_;
+};
+
+// A float constant of one element, and at most one axis.
+std::optional<float> scalar_of(const OnnxValue& value);
+std::optional<std::vector<int64_t>> integers_of(const OnnxValue& value);
+
+// value = operand (op) constant, where `op_type` commutes or the constant is second.
+struct WithScalar {
+  const OnnxValue* operand;
+  float scalar;
+};
+std::optional<WithScalar> with_scalar(const OnnxEditor& editor, const OnnxValue& value,
+                                      std::string_view op_type);
+// The same for Mul and Div, with the factor.
+std::optional<WithScalar> with_factor(const OnnxEditor& editor, const OnnxValue& value);
+
+std::vector<OnnxNode> recognize_attention(OnnxEditor& editor, const OnnxNode& root);
+std::vector<OnnxNode> recognize_gelu(OnnxEditor& editor, const OnnxNode& root);
+std::vector<OnnxNode> recognize_layer_norm(OnnxEditor& editor, const OnnxNode& root);
+std::vector<OnnxNode> recognize_linear(OnnxEditor& editor, const OnnxNode& root);
+
+}  // namespace vulkite
