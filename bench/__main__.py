@@ -1,4 +1,4 @@
-"""Times vulkite and PyTorch's best on torchvision's networks, and checks both outputs."""
+"""Times vulkite and PyTorch's best on image networks and BERT, and checks both outputs."""
 
 import argparse
 import itertools
@@ -24,9 +24,16 @@ from bench.measure import Measurement, measure, new_process, profile
 from bench.peer import VARIANTS, Peer
 from bench.report import Record, contenders, describe
 from bench.startup import measure_startup
-from bench.torch_models import INPUT, export, make_network, run_in_fp32
+from bench.torch_models import INPUT, TRANSFORMERS, export, make_input, make_network, run_in_fp32
 
-MODELS = ["mobilenet_v2", "mobilenet_v3_large", "efficientnet_b0", "resnet18", "resnet50"]
+MODELS = [
+    "mobilenet_v2",
+    "mobilenet_v3_large",
+    "efficientnet_b0",
+    "resnet18",
+    "resnet50",
+    *TRANSFORMERS,
+]
 
 
 @dataclass
@@ -37,13 +44,12 @@ class Case:
     size: int
 
     @cached_property
-    def images(self) -> NDArray[Any]:
-        shape = (self.batch, 3, self.size, self.size)
-        return np.random.default_rng(0).standard_normal(shape).astype(TYPES[self.type])
+    def values(self) -> NDArray[Any]:
+        return make_input(self.model, self.batch, self.size, TYPES[self.type])
 
     @property
     def inputs(self) -> Tensors:
-        return {INPUT: self.images}
+        return {INPUT: self.values}
 
     @cached_property
     def network(self) -> torch.nn.Module:
@@ -51,12 +57,12 @@ class Case:
 
     @cached_property
     def exported(self) -> bytes:
-        model = retyped(export(self.network, self.batch, self.size), TYPES[self.type])
-        return bytes(model.SerializeToString())
+        model = export(self.network, self.values, dynamo=self.model in TRANSFORMERS)
+        return bytes(retyped(model, TYPES[self.type]).SerializeToString())
 
     @cached_property
     def expected(self) -> NDArray[Any]:
-        return run_in_fp32(self.network, self.images)
+        return run_in_fp32(self.network, self.values)
 
     def judge(self, timed: Measurement) -> Record:
         error = relative_error(timed.output, self.expected)
@@ -80,7 +86,9 @@ def run_together(cases: tuple[Case, ...], arguments: argparse.Namespace) -> list
     options = dict(arguments.option)
     with ExitStack() as stack:
         peers = [
-            None if arguments.no_peer else stack.enter_context(closing(Peer(c.model, c.images)))
+            None
+            if arguments.no_peer
+            else stack.enter_context(closing(Peer(c.model, c.size, c.type, c.values)))
             for c in cases
         ]
         progress("exporting" if arguments.no_peer else "exporting, and compiling with PyTorch")

@@ -123,6 +123,8 @@ class Builder:
         opsets = [helper.make_opsetid("", self.opset)]
         # Before IR version 4 every constant must also be an input.
         version = max(4, helper.find_min_ir_version_for(opsets))
+        domains = {node.domain for node in self.nodes} - {""}
+        opsets += [helper.make_opsetid(domain, 1) for domain in domains]
         return helper.make_model(graph, opset_imports=opsets, ir_version=version)
 
     def _declare(

@@ -18,6 +18,7 @@ from bench.timing import median_ms
 from bench.torch_models import make_network
 
 DEVICE = "cuda"
+TYPES = {"fp32": torch.float32, "fp16": torch.float16}
 RUNS_BEFORE_CAPTURE = 3  # compiling, tuning and allocating must be over by then
 
 
@@ -36,7 +37,9 @@ VARIANTS = [Variant(freezing, tuned) for freezing in (False, True) for tuned in 
 _compiled: list[Callable[[], Measurement]] = []
 
 
-def compile_variant(name: str, images: NDArray[Any], variant: Variant) -> None:
+def compile_variant(
+    name: str, size: int, element: str, values: NDArray[Any], variant: Variant
+) -> None:
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # standard output is for the report
     torch.set_num_threads(1)
     torch.set_grad_enabled(False)
@@ -47,10 +50,10 @@ def compile_variant(name: str, images: NDArray[Any], variant: Variant) -> None:
     torch._inductor.config.freezing = variant.freezing
     torch._inductor.config.compile_threads = 1  # the other variants fill the cores
 
-    host_input = torch.from_numpy(images)
-    layout = {"dtype": host_input.dtype, "memory_format": torch.channels_last}
-    network = make_network(name, images.shape[-1]).to(DEVICE, **layout)
-    device_input = host_input.to(DEVICE, **layout)
+    host_input = torch.from_numpy(values)
+    layout = torch.channels_last if host_input.is_floating_point() else torch.preserve_format
+    network = make_network(name, size).to(DEVICE, TYPES[element], memory_format=layout)
+    device_input = host_input.to(DEVICE, memory_format=layout)
     compiled = torch.compile(network, fullgraph=True, dynamic=False)
 
     stream = torch.cuda.Stream()
@@ -88,10 +91,10 @@ def measure_variant() -> Measurement:
 class Peer:
     """Starts compiling every variant at once."""
 
-    def __init__(self, name: str, images: NDArray[Any]) -> None:
+    def __init__(self, name: str, size: int, element: str, values: NDArray[Any]) -> None:
         self._processes = {variant: new_process() for variant in VARIANTS}
         self._compiling = {
-            variant: process.submit(compile_variant, name, images, variant)
+            variant: process.submit(compile_variant, name, size, element, values, variant)
             for variant, process in self._processes.items()
         }
 

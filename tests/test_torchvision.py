@@ -18,7 +18,8 @@ def test_export_with_a_symbolic_batch(name, dynamo):
     if dynamo:
         pytest.importorskip("onnxscript")
     network = torch_models.make_network(name, SIZE)
-    exported = torch_models.export(network, "batch", SIZE, dynamo=dynamo)
+    example = torch_models.make_input(name, 2, SIZE, np.float32)
+    exported = torch_models.export(network, example, open_batch=True, dynamo=dynamo)
     for dtype in (np.float32, np.float16):
         model = retyped(exported, dtype)
         session = open_session(model, optimize=True)

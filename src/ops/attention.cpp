@@ -1,10 +1,11 @@
 // Attention and what goes with it, spelled out as products.
 
+#include "kernels/array/attention.h"
+
 #include <array>
 #include <cmath>
 #include <limits>
 
-#include "kernels/array/attention.h"
 #include "kernels/array/fold.h"
 #include "kernels/array/matmul.h"
 #include "ops/op_def.h"
@@ -84,7 +85,8 @@ Arrays attention(const Call& call) {
     require_shape(values, spliced(keys.shape, 3, 1, {-1}), "its array of values");
     Scoring scoring{.scale = scale, .zeroed = ZeroedRows::kMasked};
     if (bias) scoring.bias = group_heads(broadcast_to(*bias, scores), keys);
-    const Array y = attend(group_heads(queries, keys), unsqueeze(move_axis(keys, 2, 3), 2), unsqueeze(values, 2), scoring);
+    const Array y = attend(group_heads(queries, keys), unsqueeze(move_axis(keys, 2, 3), 2),
+                           unsqueeze(values, 2), scoring);
     return {as_output(merge_axes(y, 1, 3)), keys, values};
   }
 

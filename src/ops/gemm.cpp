@@ -33,7 +33,9 @@ Value& import_gemm(Importer& importer) {
   if (input->rank() != 2) decline("its input is not a matrix");
   if (node.attribute<int64_t>("transA", 0) != 0) input = &importer.add(Transpose({1, 0}), {input});
   Value& product =
-      scaled(importer, importer.add(Conv(read_product(importer, node.attribute<int64_t>("transB", 0) != 0)), {input}),
+      scaled(importer,
+             importer.add(Conv(read_product(importer, node.attribute<int64_t>("transB", 0) != 0)),
+                          {input}),
              node.attribute("alpha", 1.0F));
   const float beta = node.attribute("beta", 1.0F);
   if (!node.has_input(2) || beta == 0) return product;
@@ -68,7 +70,8 @@ Value& import_matmul(Importer& importer) {
   if (input.rank() == 0) decline("its input is a scalar");
   ConvStage stage = read_product(importer, false);
   if (input.rank() == 2) return importer.add(Conv(std::move(stage)), {&input});
-  if (stage.shape.input_channels % kChannelAlignment == 0 && stage.shape.output_channels % kChannelAlignment == 0) {
+  if (stage.shape.input_channels % kChannelAlignment == 0 &&
+      stage.shape.output_channels % kChannelAlignment == 0) {
     return importer.add(Linear(std::move(stage)), {&input});
   }
   Value& rows = importer.add(Conv(std::move(stage)), {&importer.add(View(as_rows), {&input})});

@@ -18,6 +18,10 @@ Array from_start(const Array& indices, int64_t size) {
 Arrays gather(const Call& call) {
   const size_t axis = call.axis(0);
   require_indices(call[1], call[0].shape[axis]);
+  if (call[1].rank() == 0 && call[1].host) {
+    const int64_t index = call.integer(1);
+    return {at(call[0], static_cast<int64_t>(axis), index < 0 ? index + call[0].shape[axis] : index)};
+  }
   return {take(call[0], axis, call[1])};
 }
 

@@ -43,16 +43,20 @@ Tensor Linear::lower(const Lowering& lowering) const {
   const bool fixed = std::ranges::all_of(symbolic.first(symbolic.size() - 1), &Dim::is_number);
   ConvJob job{.shape = stage.shape,
               .extent = {.images = rows},
-              .nominal = {.images = fixed ? rows : static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(rows)))},
+              .nominal = {.images = fixed ? rows
+                                          : static_cast<int64_t>(
+                                                std::bit_ceil(static_cast<uint64_t>(rows)))},
               .weights = lowering.weights};
-  const Sizes shape = spliced(input.shape, input.shape.size() - 1, 1, {stage.shape.output_channels});
+  const Sizes shape =
+      spliced(input.shape, input.shape.size() - 1, 1, {stage.shape.output_channels});
   Tensor output = lowering.add_output();
   if (lowering.inputs.size() > 1 && lowering.inputs[1].shape != shape) {
     const Tensor product = lowering.program.add_tensor(output.type, Layout::kRowMajor, shape);
     add_product(lowering.program, job, input, product);
     const size_t rank = output.shape.size();
     add_elementwise(lowering.program, stage.epilogue,
-                    std::array{broadcast(product, rank), broadcast(lowering.inputs[1], rank)}, output);
+                    std::array{broadcast(product, rank), broadcast(lowering.inputs[1], rank)},
+                    output);
     return output;
   }
   job.epilogue = stage.epilogue;

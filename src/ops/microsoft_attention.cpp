@@ -31,7 +31,8 @@ Array allowed_keys(const Array& mask, int64_t batch, int64_t queries, int64_t ke
 }
 
 // The keys and values include the past. `mask` and `bias` are the places of those inputs.
-Array attend_with_masks(const Call& call, const Arrays& heads, int64_t past, size_t mask, size_t bias) {
+Array attend_with_masks(const Call& call, const Arrays& heads, size_t mask,
+                        size_t bias) {
   const Array& queries = heads[0];
   const int64_t keys = heads[1].size(2);
   require(heads[1].size(0) == queries.size(0) && heads[2].size(0) == queries.size(0),
@@ -43,7 +44,7 @@ Array attend_with_masks(const Call& call, const Arrays& heads, int64_t past, siz
                           call.real("mask_filter_value", -10000));
   }
   if (call.flag("unidirectional") && queries.size(2) > 1) {
-    scoring.bias = select(number_diagonals(call.program, queries.size(2), keys) <= past,
+    scoring.bias = select(number_diagonals(call.program, queries.size(2), keys) <= keys - queries.size(2),
                           scoring.bias.value_or(0.0F), std::numeric_limits<float>::lowest());
   }
   if (call.has(bias)) scoring.bias = scoring.bias ? *scoring.bias + call[bias] : call[bias];
@@ -63,19 +64,20 @@ Arrays multi_head_attention(const Call& call) {
     Array x = call[index];
     // Keys and values that come as heads have had their bias.
     if (index == 0 || x.rank() != 4) {
-      if (call.has(3)) x = apply(Function::kAdd, {x, slice(call[3], 0, first_bias, x.size(-1))}, x.type);
+      if (call.has(3))
+        x = apply(Function::kAdd, {x, slice(call[3], 0, first_bias, x.size(-1))}, x.type);
       first_bias += x.size(-1);
       x = split_heads(x, call.integer("num_heads", 0));
     }
     heads.push_back(index > 0 && call.has(6) ? concat({call[5 + index], x}, 2) : x);
   }
-  const int64_t past = call.has(6) ? call[6].size(2) : 0;
-  return {attend_with_masks(call, heads, past, 4, 5), heads[1], heads[2]};
+  return {attend_with_masks(call, heads, 4, 5), heads[1], heads[2]};
 }
 
 void check_attention(const OnnxNode& node) {
   if (node.attribute<int64_t>("do_rotary", 0) != 0) decline("it rotates its heads");
-  if (node.attribute<int64_t>("past_present_share_buffer", 0) != 0) decline("it writes its past in place");
+  if (node.attribute<int64_t>("past_present_share_buffer", 0) != 0)
+    decline("it writes its past in place");
   if (node.has_input(3) && node.inputs[3].rank() == 4) decline("its mask has four axes");
 }
 
@@ -104,10 +106,11 @@ Arrays packed_attention(const Call& call) {
   Arrays heads;
   int64_t start = 0;
   for (int64_t index = 0; index < 3; start += widths[index++]) {
-    const Array x = split_heads(slice(packed, 2, start, widths[index]), call.integer("num_heads", 0));
+    const Array x =
+        split_heads(slice(packed, 2, start, widths[index]), call.integer("num_heads", 0));
     heads.push_back(index > 0 && call.has(4) ? concat({at(call[4], 0, index - 1), x}, 2) : x);
   }
-  Arrays outputs{attend_with_masks(call, heads, call.has(4) ? call[4].size(3) : 0, 3, 5)};
+  Arrays outputs{attend_with_masks(call, heads, 3, 5)};
   if (call.node.has_output(1)) outputs.push_back(stack({heads[1], heads[2]}, 0));
   return outputs;
 }
@@ -121,7 +124,9 @@ Arrays fused_attention(const Call& call) {
 
 constexpr auto kOps = std::to_array<OpDef>({
     {.name = "Attention", .check = check_attention, .expand = expand_attention},
-    {.name = "MultiHeadAttention", .routine = multi_head_attention, .check = check_multi_head_attention},
+    {.name = "MultiHeadAttention",
+     .routine = multi_head_attention,
+     .check = check_multi_head_attention},
 });
 
 constexpr auto kOwnOps = std::to_array<OpDef>({

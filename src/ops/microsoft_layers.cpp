@@ -28,7 +28,8 @@ std::vector<OnnxNode> gelu(const OnnxNode& node) { return biased_gelu(node, "non
 std::vector<OnnxNode> fast_gelu(const OnnxNode& node) { return biased_gelu(node, "tanh"); }
 
 std::vector<OnnxNode> quick_gelu(const OnnxNode& node) {
-  return {node.step("Swish", node.inputs, node.outputs[0], {{"alpha", node.attribute("alpha", 1.702F)}})};
+  return {node.step("Swish", node.inputs, node.outputs[0],
+                    {{"alpha", node.attribute("alpha", 1.702F)}})};
 }
 
 void check_skip_norm(const OnnxNode& node) {
@@ -48,9 +49,10 @@ std::vector<OnnxNode> skip_norm(const OnnxNode& node) {
   }
   const OnnxValue sum = node.has_output(3) ? node.outputs[3] : y.part(1, x.rank());
   steps.push_back(node.step("Add", {x, node.inputs[1]}, sum));
-  steps.push_back(node.step(kCentres ? "LayerNormalization" : "RMSNormalization",
-                            {sum, node.inputs[2], kCentres && node.has_input(3) ? node.inputs[3] : OnnxValue{}},
-                            y, {{"epsilon", node.attribute("epsilon", kDefaultEpsilon)}}));
+  steps.push_back(
+      node.step(kCentres ? "LayerNormalization" : "RMSNormalization",
+                {sum, node.inputs[2], kCentres && node.has_input(3) ? node.inputs[3] : OnnxValue{}},
+                y, {{"epsilon", node.attribute("epsilon", kDefaultEpsilon)}}));
   return steps;
 }
 
@@ -71,8 +73,9 @@ Arrays embed_layer_norm(const Call& call) {
                                      .gain = call[5],
                                      .shift = call[6],
                                      .output_type = call.output_type()})[0];
-  const Array lengths = call.has(7) ? flatten(sum(cast(equal(call[7], 1), ElementType::kInt32), {1}))
-                                    : filled(call.program, ElementType::kInt32, {ids.size(0)}, 0);
+  const Array lengths = call.has(7)
+                            ? flatten(sum(cast(equal(call[7], 1), ElementType::kInt32), {1}))
+                            : filled(call.program, ElementType::kInt32, {ids.size(0)}, 0);
   return {y, lengths, total};
 }
 
@@ -83,7 +86,9 @@ constexpr auto kOps = std::to_array<OpDef>({
     {.name = "Gelu", .expand = gelu},
     {.name = "QuickGelu", .expand = quick_gelu},
     {.name = "SkipLayerNormalization", .check = check_skip_norm, .expand = skip_norm<true>},
-    {.name = "SkipSimplifiedLayerNormalization", .check = check_skip_norm, .expand = skip_norm<false>},
+    {.name = "SkipSimplifiedLayerNormalization",
+     .check = check_skip_norm,
+     .expand = skip_norm<false>},
 });
 
 }  // namespace

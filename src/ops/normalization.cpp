@@ -91,7 +91,8 @@ Arrays batch_normalization(const Call& call) {
   if (!call.flag("training_mode")) {
     return {scale_channels(call, (x - centre) * inverse_root(epsilon_of(call), variance))};
   }
-  const Standardized batch = standardize(epsilon_of(call), x, spliced(axes_between(0, x.rank()), 1, 1, {}));
+  const Standardized batch =
+      standardize(epsilon_of(call), x, spliced(axes_between(0, x.rank()), 1, 1, {}));
   const float momentum = call.real("momentum", 0.9F);
   return {scale_channels(call, batch.values),
           flatten(centre * momentum + batch.mean * (1 - momentum)),
@@ -100,7 +101,8 @@ Arrays batch_normalization(const Call& call) {
 
 Arrays instance_normalization(const Call& call) {
   require(call[0].rank() > 2, "its input has no spatial axes");
-  return {scale_channels(call, standardize(epsilon_of(call), call[0], axes_between(2, call[0].rank())).values)};
+  return {scale_channels(
+      call, standardize(epsilon_of(call), call[0], axes_between(2, call[0].rank())).values)};
 }
 
 Arrays group_normalization(const Call& call) {
@@ -108,7 +110,8 @@ Arrays group_normalization(const Call& call) {
   const int64_t groups = call.integer("num_groups", 0);
   require(groups > 0, "it has {} groups", groups);
   const Array grouped = split_axis(x, 1, {groups, x.size(1) / groups});
-  const Array values = standardize(epsilon_of(call), grouped, axes_between(2, grouped.rank())).values;
+  const Array values =
+      standardize(epsilon_of(call), grouped, axes_between(2, grouped.rank())).values;
   return {scale_channels(call, reshape(values, x.shape))};
 }
 
@@ -133,7 +136,8 @@ Arrays lp_normalization(const Call& call) {
 }
 
 Arrays mean_variance_normalization(const Call& call) {
-  const Standardized all = standardize(epsilon_of(call), call[0], call.node.attribute("axes", Sizes{0, 2, 3}));
+  const Standardized all =
+      standardize(epsilon_of(call), call[0], call.node.attribute("axes", Sizes{0, 2, 3}));
   return {(call[0] - all.mean) / (apply(kSqrt, {all.variance}) + 1e-9F)};
 }
 

@@ -14,10 +14,10 @@ std::vector<std::span<const OpDef>> families_of(const std::string& domain) {
   if (domain == kOwnDomain) return {own_ops()};
   if (!domain.empty()) decline("operators of the domain {} are not supported", domain);
   return {activation_ops(), arithmetic_ops(), attention_ops(), conv_ops(),      einsum_ops(),
-        gemm_ops(),       generator_ops(),  indexing_ops(),  logic_ops(),     normalization_ops(),
-        pad_ops(),        pool_ops(),       quantized_ops(), recurrent_ops(), reduce_ops(),
-        reshape_ops(),    resize_ops(),     sampling_ops(),  selection_ops(), slicing_ops(),
-        softmax_ops(),    transpose_ops()};
+          gemm_ops(),       generator_ops(),  indexing_ops(),  logic_ops(),     normalization_ops(),
+          pad_ops(),        pool_ops(),       quantized_ops(), recurrent_ops(), reduce_ops(),
+          reshape_ops(),    resize_ops(),     sampling_ops(),  selection_ops(), slicing_ops(),
+          softmax_ops(),    transpose_ops()};
 }
 
 const OpDef& find_op(const OnnxNode& node) {

@@ -17,12 +17,15 @@ Sizes read_perm(const OnnxNode& node, size_t rank) {
   return perm;
 }
 
-bool is_from_nhwc(const auto& perm) { return perm.size() > 2 && std::cmp_equal(perm[1], perm.size() - 1); }
+bool is_from_nhwc(const auto& perm) {
+  return perm.size() > 2 && std::cmp_equal(perm[1], perm.size() - 1);
+}
 
 Value& import_transpose(Importer& importer) {
   Value& input = importer.tensor(0);
   const Sizes perm = read_perm(importer.node(), input.rank());
-  if (input.producer != nullptr && input.producer->as<Routine>() != nullptr && !is_from_nhwc(perm)) {
+  if (input.producer != nullptr && input.producer->as<Routine>() != nullptr &&
+      !is_from_nhwc(perm)) {
     decline("a routine's result needs only other strides");
   }
   return importer.add(Transpose({perm.begin(), perm.end()}), {&input});
@@ -49,8 +52,7 @@ Fact Transpose::infer(std::span<const Fact> inputs) const {
 // NHWC to NCHW leaves the bytes where they are, if the result is called channels-last.
 Primitive::Layouts Transpose::choose_layouts(const Node& node) {
   if (is_identity()) return {.output = node.inputs[0]->layout};
-  const bool from_nhwc =
-      node.inputs[0]->layout == Layout::kRowMajor && is_from_nhwc(perm);
+  const bool from_nhwc = node.inputs[0]->layout == Layout::kRowMajor && is_from_nhwc(perm);
   return {.output = from_nhwc ? Layout::kChannelsLast : Layout::kRowMajor};
 }
 

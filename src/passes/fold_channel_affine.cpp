@@ -65,7 +65,8 @@ bool fold_channel_affine(Graph& graph, Node& node) {
   if (elementwise == nullptr || elementwise->chain.empty()) return false;
   Conv* conv = private_producer<Conv>(*node.inputs[0], node);
   auto* linear = private_producer<Linear>(*node.inputs[0], node);
-  if (linear != nullptr ? !linear->stage.epilogue.empty() : conv == nullptr || !conv->is_bare()) return false;
+  if (linear != nullptr ? !linear->stage.epilogue.empty() : conv == nullptr || !conv->is_bare())
+    return false;
   ConvWeights& weights = linear != nullptr ? linear->stage.weights : conv->stages[0].weights;
   const size_t axes_after_channels = linear != nullptr ? 0 : node.inputs[0]->rank() - 2;
   ConvWeights folded = weights;

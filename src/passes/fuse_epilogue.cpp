@@ -47,6 +47,8 @@ bool may_be_equal(const Shape& a, const Shape& b) {
 bool fuse_epilogue(Graph& graph, Node& node) { return fuse<Conv>(graph, node, equal_shapes); }
 
 // The same for a Linear, which copes with an r that turns out to have another shape.
-bool fuse_linear_epilogue(Graph& graph, Node& node) { return fuse<Linear>(graph, node, may_be_equal); }
+bool fuse_linear_epilogue(Graph& graph, Node& node) {
+  return fuse<Linear>(graph, node, may_be_equal);
+}
 
 }  // namespace vulkite

@@ -59,7 +59,8 @@ void OnnxEditor::apply(Rule rule) {
 const OnnxNode* OnnxEditor::producer(const OnnxValue& value, std::string_view op_type) const {
   const auto found = producers_.find(value.name);
   if (found == producers_.end()) return nullptr;
-  return found->second->domain.empty() && found->second->op_type == op_type ? found->second : nullptr;
+  return found->second->domain.empty() && found->second->op_type == op_type ? found->second
+                                                                            : nullptr;
 }
 
 OnnxValue OnnxEditor::add_integers(const std::string& name, std::vector<int64_t> integers) {
@@ -71,7 +72,8 @@ OnnxValue OnnxEditor::add_integers(const std::string& name, std::vector<int64_t>
 }
 
 std::optional<float> scalar_of(const OnnxValue& value) {
-  if (!value.constant || !is_float(value.type) || !value.shape || value.shape->size() > 1) return {};
+  if (!value.constant || !is_float(value.type) || !value.shape || value.shape->size() > 1)
+    return {};
   const Constant constant{value.type, *value.constant};
   return constant.size() == 1 ? std::optional(constant.real(0)) : std::nullopt;
 }

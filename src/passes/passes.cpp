@@ -3,15 +3,17 @@
 namespace vulkite {
 
 void recognize_operators(OnnxEditor& editor) {
-  for (const auto rule : {recognize_attention, recognize_gelu, recognize_layer_norm, recognize_linear}) {
+  for (const auto rule :
+       {recognize_attention, recognize_gelu, recognize_layer_norm, recognize_linear}) {
     editor.apply(rule);
   }
 }
 
 void optimize(Graph& graph) {
   // Each rewrite counts on those before it having run over the whole graph.
-  for (const auto rewrite : {merge_transposes, fold_padding, fold_channel_affine, merge_chains,
-                             fuse_epilogue, fuse_linear_epilogue, fuse_inverted_residual, fuse_average}) {
+  for (const auto rewrite :
+       {merge_transposes, fold_padding, fold_channel_affine, merge_chains, fuse_epilogue,
+        fuse_linear_epilogue, fuse_inverted_residual, fuse_average}) {
     for (Node& node : graph.nodes()) {
       while (rewrite(graph, node)) {
       }

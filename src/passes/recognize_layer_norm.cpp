@@ -20,7 +20,8 @@ bool is_square_of(const OnnxEditor& editor, const OnnxValue& value, const OnnxVa
     return power->scalar == 2 && power->operand->name == x.name;
   }
   const OnnxNode* product = editor.producer(value, "Mul");
-  return product != nullptr && product->inputs[0].name == x.name && product->inputs[1].name == x.name;
+  return product != nullptr && product->inputs[0].name == x.name &&
+         product->inputs[1].name == x.name;
 }
 
 const OnnxValue* inverted(const OnnxEditor& editor, const OnnxValue& value) {
@@ -75,8 +76,10 @@ std::vector<OnnxNode> recognize_layer_norm(OnnxEditor& editor, const OnnxNode& r
   if (!gain || !norm) return {};
   const OnnxValue* x = centred(editor, *norm->operand);
   if (shift && x == nullptr) return {};
-  return {root.step(x != nullptr ? "LayerNormalization" : "RMSNormalization",
-   {x != nullptr ? *x : *norm->operand, gain->first, shift ? shift->first : OnnxValue{}}, root.outputs[0], {{"epsilon", norm->scalar}})};
+  return {root.step(
+      x != nullptr ? "LayerNormalization" : "RMSNormalization",
+      {x != nullptr ? *x : *norm->operand, gain->first, shift ? shift->first : OnnxValue{}},
+      root.outputs[0], {{"epsilon", norm->scalar}})};
 }
 
 }  // namespace vulkite

@@ -107,10 +107,10 @@ Array add_fused(const Arrays& operands, const Scoring& scoring, const Sizes& sco
 
   Dispatch dispatch(fragment.shader(kShaders), tile.threads, output, output);
   dispatch.bindings.resize(1);
-  dispatch.set_constants(
-      3, {depth, value_depth, tile.rows, tile.keys, scoring.bias.has_value(),
-          bias.type == ElementType::kFloat16, scoring.zeroed != ZeroedRows::kNone,
-          scoring.zeroed == ZeroedRows::kAllUndefined});
+  dispatch.set_constants(3,
+                         {depth, value_depth, tile.rows, tile.keys, scoring.bias.has_value(),
+                          bias.type == ElementType::kFloat16, scoring.zeroed != ZeroedRows::kNone,
+                          scoring.zeroed == ZeroedRows::kAllUndefined});
   set_fragment(dispatch, fragment, tile.scratch_quads);
   dispatch.add_parameters({queries, scores.back(), batch.size() > 1 ? batch[1] : 1,
                            batch.size() > 2 ? batch[2] : 1, scoring.scale, bias.strides.back()});
@@ -131,8 +131,7 @@ Array add_fused(const Arrays& operands, const Scoring& scoring, const Sizes& sco
 // Whether the kernel can take these shapes as they are, leaving any fault to matmul to report.
 bool is_regular(const Array& queries, const Array& transposed_keys, const Array& values) {
   for (const Array* x : {&queries, &transposed_keys, &values}) {
-    if (x->rank() < 2 || x->rank() > kBatchAxes + 2 || x->count() == 0 ||
-        x->type != queries.type) {
+    if (x->rank() < 2 || x->rank() > kBatchAxes + 2 || x->count() == 0 || x->type != queries.type) {
       return false;
     }
   }

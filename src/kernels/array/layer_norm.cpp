@@ -27,7 +27,8 @@ std::optional<Array> fused_layer_norm(const Array& x, const LayerNorm& norm) {
   }
   Program& program = *x.program;
   const auto wanted = std::bit_ceil(static_cast<uint64_t>(ceil_div(width, 4 * kUsualThreadQuads)));
-  const int64_t lanes = program.threads_up_to(std::clamp<int64_t>(static_cast<int64_t>(wanted), 4, 256));
+  const int64_t lanes =
+      program.threads_up_to(std::clamp<int64_t>(static_cast<int64_t>(wanted), 4, 256));
   if (width > 4 * kMaxThreadQuads * lanes) return {};
 
   const int64_t threads = std::max<int64_t>(lanes, 64);
