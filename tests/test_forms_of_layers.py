@@ -247,3 +247,26 @@ def test_linear_attention(draw):
         scale=draw.maybe(0.3),
         outputs=2,
     )
+
+
+@generated
+def test_fourier_transform(draw):
+    shape, one_sided, inverse = draw.shape(2, 3, empty=False), draw.flag(), draw.flag()
+    parts = 1 + inverse if one_sided else draw.between(1, 2)
+    axis = draw.between(0, len(shape) - 1)
+    shape[axis] += 1
+    x, length = draw.tensor([*shape, parts]), draw.maybe(np.int64(draw.between(2, 40)))
+    if draw.flag():
+        return Form("DFT", x, length, axis=axis, onesided=one_sided, inverse=inverse, opset=17)
+    return Form("DFT", x, length, np.int64(axis), onesided=one_sided, inverse=inverse)
+
+
+@generated
+def test_short_time_fourier_transform(draw):
+    one_sided, length = draw.flag(), draw.between(1, 20)
+    x = draw.tensor(
+        [draw.between(1, 2), length + draw.between(0, 30), 1 if one_sided else draw.between(1, 2)]
+    )
+    window = draw.maybe(draw.tensor([length]))
+    given = np.int64(length) if window is None or draw.flag() else None
+    return Form("STFT", x, np.int64(draw.between(1, 9)), window, given, onesided=one_sided)

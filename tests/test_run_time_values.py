@@ -15,6 +15,7 @@ ROW = TABLE[:1]
 REFUSED = {
     "index 4 is outside [-4, 3]": (Form("Gather", TABLE, integers(-4, 3)), integers(0, 4)),
     "index 4294967296 is outside": (Form("Gather", TABLE, integers(1)), integers(2**32)),
+    "index 5 is": (Form("Gather", TABLE, [0] * 5000), [0] * 4999 + [5]),
     "index -5 is outside": (Form("GatherElements", TABLE, [[0, 1]]), [[0, -5]]),
     "index 3 is outside [-3, 2]": (Form("GatherND", TABLE, [[3, 2]]), [[0, 3]]),
     "index 9 is outside": (Form("ScatterND", TABLE, [[3]], ROW), [[9]]),
@@ -77,6 +78,18 @@ def test_sizes_that_the_device_computes_choose_the_plan():
     model = repeated_by_durations(Builder())
     runs = [{"x0": np.float32([1, -2, 3, 4, last])} for last in (1, 90, 1, -0.5, 90)]
     assert len(profiled_plans(model, runs)) == 2
+
+
+def test_what_comes_before_a_size_is_computed_once():
+    net = Builder()
+    first = net.op("Tanh", net.op("Gather", net.input([9]), net.input([7], np.int64)))
+    kept = net.op("Compress", first, net.op("Greater", first, net.constant(0)))
+    model = net.model(net.op("Concat", first, kept, axis=0), first)
+    runs = [random_inputs(model, seed) | {"x1": np.arange(7)} for seed in (1, 2, 3, 1)]
+    for plan in profiled_plans(model, runs):
+        assert not any(first == each["nodes"] for each in plan["dispatches"])
+    with pytest.raises(Exception, match="index 9 is outside"):
+        open_session(model).run(None, runs[0] | {"x1": np.arange(3, 10)})
 
 
 def test_more_sizes_than_plans_are_kept():

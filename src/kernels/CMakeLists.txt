@@ -21,8 +21,8 @@ endfunction()
 foreach(kernel conv_direct elementwise pad pool reduce)
   add_shader(${kernel} ${kernel})
 endforeach()
-foreach(kernel blend check concat fold gather map_any map_integer map_real matmul merge scatter
-               suppress)
+foreach(kernel blend check concat fold fourier gather map_any map_integer map_real matmul merge
+               scatter suppress)
   add_shader(${kernel} array/${kernel})
 endforeach()
 add_shader(lane_order lane_order -DHALF -DMATRIX_UNITS)

@@ -67,13 +67,13 @@ Region Program::add_table(std::span<const std::byte> bytes) {
 Region Program::add_check(Check check) {
   checks.push_back(std::move(check));
   return add_storage({.kind = Storage::Kind::kCheck,
-                      .size_bytes = 2 * sizeof(int64_t),
+                      .size_bytes = kTensorAlignmentBytes,
                       .index = (checks.size() - 1) * kTensorAlignmentBytes});
 }
 
-Elements Program::read_back(const Tensor& tensor) {
+Elements Program::read_back(const Tensor& tensor) const {
   if (!read_back_) fail(ErrorCode::kUnsupported, "a shape depends on the data of a run");
-  return read_back_(*this, tensor);
+  return read_back_(tensor);
 }
 
 void Program::drop_unused_dispatches() {
@@ -81,7 +81,9 @@ void Program::drop_unused_dispatches() {
   std::vector<Dispatch> used;
   for (Dispatch& dispatch : std::views::reverse(dispatches)) {
     const size_t written = dispatch.bindings[0].storage;
-    if (!is_read[written] && storages[written].kind == Storage::Kind::kArena) continue;
+    const Storage::Kind kind = storages[written].kind;
+    if (kind == Storage::Kind::kInput || (kind == Storage::Kind::kArena && !is_read[written]))
+      continue;
     for (const Region& region : dispatch.bindings) is_read[region.storage] = true;
     used.push_back(std::move(dispatch));
   }

@@ -48,18 +48,22 @@ struct Dispatch {
   std::string nodes;
 };
 
-// A condition that a kernel tests in each run. Its storage is two int64: whether it failed, and for
-// which value.
+// A condition that a kernel tests in each run.
 struct Check {
+  // Its storage has one of these for each workgroup.
+  struct Report {
+    int64_t failed = 0;
+    int64_t value = 0;
+  };
+  static constexpr int64_t kReports = kTensorAlignmentBytes / sizeof(Report);
+
   [[noreturn]] void raise(int64_t value) const;
 
   std::string message;  // "{}" stands for the value
 };
 
-class Program;
-
 // Gives the elements that a dense tensor has after the program so far has run.
-using ReadBack = std::function<Elements(const Program&, const Tensor&)>;
+using ReadBack = std::function<Elements(const Tensor&)>;
 
 // The dispatches of a graph at known shapes, in an order that would be right one at a time.
 class Program {
@@ -83,9 +87,10 @@ class Program {
   void add(Dispatch dispatch);
 
   // For what sets a shape. The rest of the program is then right only for these elements.
-  Elements read_back(const Tensor& tensor);
+  Elements read_back(const Tensor& tensor) const;
 
-  // Drops the dispatches that no output and no check depends on.
+  // Drops the dispatches that no output and no check depends on, and those whose result has become
+  // an input.
   void drop_unused_dispatches();
 
   std::vector<Storage> storages;

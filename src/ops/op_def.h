@@ -7,9 +7,6 @@
 
 namespace vulkite {
 
-// The forms of later opsets have not been checked against the specification.
-inline constexpr int kLastOpset = 28;
-
 // How one ONNX operator is translated.
 struct OpDef {
   std::string_view name;
@@ -31,6 +28,7 @@ std::span<const OpDef> arithmetic_ops();
 std::span<const OpDef> attention_ops();
 std::span<const OpDef> conv_ops();
 std::span<const OpDef> einsum_ops();
+std::span<const OpDef> fourier_ops();
 std::span<const OpDef> gemm_ops();
 std::span<const OpDef> generator_ops();
 std::span<const OpDef> indexing_ops();

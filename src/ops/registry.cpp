@@ -12,11 +12,11 @@ constexpr size_t kMaxAxes = 8;
 const OpDef& find_op(const OnnxNode& node) {
   if (!node.domain.empty()) decline("operators of the domain {} are not supported", node.domain);
   for (const auto family :
-       {activation_ops(), arithmetic_ops(), attention_ops(), conv_ops(),      einsum_ops(),
-        gemm_ops(),       generator_ops(),  indexing_ops(),  logic_ops(),     normalization_ops(),
-        pad_ops(),        pool_ops(),       quantized_ops(), recurrent_ops(), reduce_ops(),
-        reshape_ops(),    resize_ops(),     sampling_ops(),  selection_ops(), slicing_ops(),
-        softmax_ops(),    transpose_ops()}) {
+       {activation_ops(),    arithmetic_ops(), attention_ops(), conv_ops(),      einsum_ops(),
+        fourier_ops(),       gemm_ops(),       generator_ops(), indexing_ops(),  logic_ops(),
+        normalization_ops(), pad_ops(),        pool_ops(),      quantized_ops(), recurrent_ops(),
+        reduce_ops(),        reshape_ops(),    resize_ops(),    sampling_ops(),  selection_ops(),
+        slicing_ops(),       softmax_ops(),    transpose_ops()}) {
     for (const OpDef& op : family) {
       if (op.name != node.op_type) continue;
       if (node.since_version < op.first_version || node.since_version > kLastOpset) {
@@ -26,16 +26,6 @@ const OpDef& find_op(const OnnxNode& node) {
     }
   }
   decline("the operator {} is not supported", node.op_type);
-}
-
-void check_value(const OnnxValue& value) {
-  if (!value.exists()) return;
-  if (element_bytes(value.type) == 0 || value.type == ElementType::kFloat64) {
-    decline("'{}' is {}", value.name, element_name(value.type));
-  }
-  if (value.shape && value.shape->size() > kMaxAxes) {
-    decline("'{}' has more than {} axes", value.name, kMaxAxes);
-  }
 }
 
 }  // namespace
@@ -51,11 +41,27 @@ void check_narrow(const OnnxNode& node) {
   if (element_bytes(input.type) > 4) decline("'{}' has 64-bit elements", input.name);
 }
 
+std::optional<std::string> find_refusal_of_values(const OnnxNode& node) {
+  for (const auto* values : {&node.inputs, &node.outputs}) {
+    for (const OnnxValue& value : *values) {
+      if (!value.exists()) continue;
+      if (value.type == ElementType::kUndefined)
+        return fmt::format("'{}' is not known to be a tensor", value.name);
+      if (element_bytes(value.type) == 0 || value.type == ElementType::kFloat64) {
+        return fmt::format("'{}' is {}", value.name, element_name(value.type));
+      }
+      if (value.shape && value.shape->size() > kMaxAxes) {
+        return fmt::format("'{}' has more than {} axes", value.name, kMaxAxes);
+      }
+    }
+  }
+  return {};
+}
+
 std::optional<std::string> find_refusal(const OnnxNode& node) {
   try {
     const OpDef& op = find_op(node);
-    std::ranges::for_each(node.inputs, check_value);
-    std::ranges::for_each(node.outputs, check_value);
+    if (auto refusal = find_refusal_of_values(node)) return refusal;
     if (op.check != nullptr) op.check(node);
     return {};
   } catch (const Error& error) {

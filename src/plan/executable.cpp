@@ -4,8 +4,8 @@
 #include <mutex>
 
 #include "base/error.h"
-#include "kernels/array/map.h"
 #include "plan/plan.h"
+#include "plan/probe.h"
 #include "vulkan/device.h"
 
 namespace vulkite {
@@ -37,12 +37,12 @@ class Executable::State {
 
   void run(std::span<const DeviceTensor> inputs, const OutputAllocator& allocate_output) {
     const std::scoped_lock lock(mutex_);
-    start_key(inputs);
+    start_run(inputs);
     Entry* entry = find_entry();
     for (; entry != nullptr && entry->question; entry = find_entry()) {
-      answer(*entry->question, entry->plan.get(), inputs);
+      answer(*entry->question, entry->plan.get());
     }
-    execute(entry != nullptr ? *entry->plan : make_plan(inputs), inputs, allocate_output);
+    execute(entry != nullptr ? *entry->plan : make_plan(inputs), allocate_output);
   }
 
  private:
@@ -53,21 +53,23 @@ class Executable::State {
   struct Question {
     ElementType type;
     uint64_t size_bytes;
-    size_t input;  // where it is, unless a plan has to compute it
+    size_t place;  // among places_
   };
 
-  // What to do at a key: answer a question and look again, or run the final plan.
+  // What to do at a key. With a question: run the plan if there is one, answer, and look again.
   struct Entry {
     Key key;
     std::optional<Question> question;
     std::unique_ptr<Plan> plan;
   };
 
-  void start_key(std::span<const DeviceTensor> inputs) {
+  void start_run(std::span<const DeviceTensor> inputs) {
     key_.clear();
+    places_.clear();
     for (const DeviceTensor& input : inputs) {
       key_.push_back(std::ssize(input.shape));
       key_.insert(key_.end(), input.shape.begin(), input.shape.end());
+      places_.push_back(input.place);
     }
     shapes_end_ = key_.size();
   }
@@ -91,45 +93,54 @@ class Executable::State {
     buffer = std::make_unique<Buffer>(device_, size_bytes);
   }
 
-  void execute(Plan& plan, std::span<const DeviceTensor> inputs, const OutputAllocator& allocate) {
+  void execute(Plan& plan, const OutputAllocator& allocate_output) {
     const std::scoped_lock turn(arena_->mutex);
     reserve(arena_->buffer, plan.arena_bytes());
-    plan.run(*arena_->buffer, inputs, allocate);
+    plan.run(*arena_->buffer, places_, allocate_output);
+  }
+
+  // Its outputs become further inputs of the plans that follow.
+  void run_probe(Plan& probe) {
+    const size_t first = places_.size();
+    size_t end = first;
+    execute(probe, [&](size_t index, std::span<const int64_t> size_bytes) {
+      end = first + index + 1;
+      handed_over_.resize(std::max(handed_over_.size(), end));
+      reserve(handed_over_[first + index], size_bytes[0]);
+      return BufferPlace{.buffer = handed_over_[first + index].get()};
+    });
+    while (places_.size() < end) places_.push_back({.buffer = handed_over_[places_.size()].get()});
   }
 
   // Adds the question's elements to the key.
-  void answer(const Question& question, Plan* plan, std::span<const DeviceTensor> inputs) {
-    if (plan != nullptr) reserve(answer_, question.size_bytes);
-    const BufferPlace place =
-        plan != nullptr ? BufferPlace{.buffer = answer_.get()} : inputs[question.input].place;
-    if (plan != nullptr) execute(*plan, inputs, [&](size_t, auto) { return place; });
+  void answer(const Question& question, Plan* probe) {
+    if (probe != nullptr) run_probe(*probe);
     std::vector<std::byte> bytes(question.size_bytes);
-    place.buffer->download(place.offset_bytes, bytes);
+    places_[question.place].buffer->download(places_[question.place].offset_bytes, bytes);
     std::ranges::copy(unpack_elements(question.type, bytes), std::back_inserter(key_));
-  }
-
-  // The question's plan is the part of the program so far that the tensor depends on.
-  void ask(const Program& program, const Tensor& tensor, std::span<const DeviceTensor> inputs) {
-    const Storage& storage = program.storages[tensor.region.storage];
-    const Question question{.type = tensor.type,
-                            .size_bytes = element_count(tensor.shape) * element_bytes(tensor.type),
-                            .input = storage.index};
-    std::unique_ptr<Plan> plan;
-    if (storage.kind != Storage::Kind::kInput) {
-      Model::Lowered probe{.program = program, .outputs = {{.shape = tensor.shape}}};
-      write_to_output(Array(probe.program, tensor), 0);
-      plan = std::make_unique<Plan>(device_, std::move(probe));
-    }
-    answer(question, remember(question, std::move(plan)), inputs);
   }
 
   // Lowering asks the same questions in the same order each time, so the key has the first answers.
   Plan& make_plan(std::span<const DeviceTensor> inputs) {
-    size_t next = shapes_end_;
-    const auto read_back = [&](const Program& program, const Tensor& tensor) {
-      if (next == key_.size()) ask(program, tensor, inputs);
-      const auto elements = std::span(key_).subspan(next, element_count(tensor.shape));
-      next += elements.size();
+    size_t next_answer = shapes_end_;
+    size_t next_place = inputs.size();
+    const auto read_back = [&](Program& program, const Tensor& tensor,
+                               std::span<const size_t> live) {
+      const Storage& storage = program.storages[tensor.region.storage];
+      std::optional<Model::Lowered> probe;
+      if (storage.kind != Storage::Kind::kInput) {
+        probe = split_off_probe(program, tensor, live, next_place);
+        next_place += probe->outputs.size();
+      }
+      const auto count = static_cast<size_t>(element_count(tensor.shape));
+      if (next_answer == key_.size()) {
+        const Question question{tensor.type, count * element_bytes(tensor.type), storage.index};
+        answer(question,
+               remember(question,
+                        probe ? std::make_unique<Plan>(device_, std::move(*probe)) : nullptr));
+      }
+      const auto elements =
+          std::span(key_).subspan(std::exchange(next_answer, next_answer + count), count);
       return Elements(elements.begin(), elements.end());
     };
     std::vector<Sizes> shapes(inputs.size());
@@ -150,9 +161,10 @@ class Executable::State {
   EngineOptions options_;
   Model model_;
   std::mutex mutex_;
-  std::unique_ptr<Buffer> answer_;
-  std::list<Entry> entries_;  // the most recently used first
-  Key key_;                   // kept so that a run allocates nothing
+  std::vector<BufferPlace> places_;  // of the inputs, and then of what probes have handed over
+  std::vector<std::unique_ptr<Buffer>> handed_over_;  // by place
+  std::list<Entry> entries_;                          // the most recently used first
+  Key key_;                                           // kept so that a run allocates nothing
   size_t shapes_end_ = 0;
 };
 

@@ -24,15 +24,20 @@ void check_shape(const Value& value, const Sizes& sizes) {
 // Walks the graph once at known shapes.
 class Lowerer {
  public:
-  Lowerer(const Graph& graph, std::span<const std::unique_ptr<Buffer>> buffers, Program& program)
+  Lowerer(const Graph& graph, std::span<const std::unique_ptr<Buffer>> buffers,
+          const Abilities& abilities, uint32_t variant_rank, const Model::Reader& reader)
       : buffers_(buffers),
-        program_(program),
+        program_(abilities, variant_rank,
+                 [this, &reader](const Tensor& tensor) {
+                   return reader(program_, tensor, live_storages());
+                 }),
         arrays_(graph.values().size()),
         tensors_(graph.values().size()) {
     for (const auto& value : graph.values()) {
+      reads_left_.push_back(value->readers.size() + (value->is_output ? 1 : 0));
       if (!value->constant) continue;
       if (value->elements) {
-        arrays_[value->id] = describe_array(program, *value);
+        arrays_[value->id] = describe_array(program_, *value);
       } else if (Buffer* weights = buffers[value->id].get()) {
         set(*value, numbers(value->fact.shape),
             {.kind = Storage::Kind::kWeights, .weights = weights});
@@ -58,6 +63,24 @@ class Lowerer {
       check.message.insert(0, label);
     }
     name_new_dispatches(node.name);
+    for (const Value* input : node.inputs) --reads_left_[input->id];
+  }
+
+  Model::Lowered finish(std::span<Value* const> values) {
+    std::vector<Model::Output> outputs;
+    for (const Value* value : values) outputs.push_back(deliver(*value, outputs.size()));
+    return {.program = std::move(program_), .outputs = std::move(outputs)};
+  }
+
+ private:
+  std::vector<size_t> live_storages() const {
+    std::vector<size_t> live;
+    for (size_t id = 0; id < arrays_.size(); ++id) {
+      const Array& array = arrays_[id];
+      if (reads_left_[id] > 0 && array.program != nullptr && !array.host)
+        live.push_back(array.region.storage);
+    }
+    return live;
   }
 
   Model::Output deliver(const Value& value, size_t index) {
@@ -70,7 +93,6 @@ class Lowerer {
     return {.shape = array.shape};
   }
 
- private:
   void set(const Value& value, const Tensor& tensor) {
     tensors_[value.id] = tensor;
     arrays_[value.id] = Array(program_, tensor);
@@ -114,9 +136,10 @@ class Lowerer {
   }
 
   std::span<const std::unique_ptr<Buffer>> buffers_;
-  Program& program_;
+  Program program_;
   Arrays arrays_;                               // by value id, as routines read them
   std::vector<std::optional<Tensor>> tensors_;  // and as primitives do
+  std::vector<size_t> reads_left_;
   size_t named_ = 0;
 };
 
@@ -153,9 +176,8 @@ uint64_t Model::weights_bytes() const {
 }
 
 Model::Lowered Model::lower(std::span<const Sizes> input_shapes, uint32_t variant_rank,
-                            ReadBack read_back) const {
-  Lowered lowered{.program = Program(abilities_, variant_rank, std::move(read_back))};
-  Lowerer lowerer(graph_, buffers_, lowered.program);
+                            const Reader& reader) const {
+  Lowerer lowerer(graph_, buffers_, abilities_, variant_rank, reader);
   for (size_t index = 0; index < input_shapes.size(); ++index) {
     const Value& input = *graph_.inputs()[index];
     check_shape(input, input_shapes[index]);
@@ -165,10 +187,7 @@ Model::Lowered Model::lower(std::span<const Sizes> input_shapes, uint32_t varian
                 {.kind = empty ? Storage::Kind::kArena : Storage::Kind::kInput, .index = index});
   }
   for (const Node& node : graph_.nodes()) lowerer.lower(node);
-  for (const Value* output : graph_.outputs()) {
-    lowered.outputs.push_back(lowerer.deliver(*output, lowered.outputs.size()));
-  }
-  return lowered;
+  return lowerer.finish(graph_.outputs());
 }
 
 }  // namespace vulkite

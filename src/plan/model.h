@@ -24,9 +24,13 @@ class Model {
     std::vector<Output> outputs;
   };
 
+  // Gives the elements of a tensor that sets a shape. It is told the storages that later nodes
+  // read.
+  using Reader = std::function<Elements(Program&, const Tensor&, std::span<const size_t> live)>;
+
   // An error names the node that it is about.
   Lowered lower(std::span<const Sizes> input_shapes, uint32_t variant_rank,
-                ReadBack read_back) const;
+                const Reader& reader) const;
 
  private:
   Abilities abilities_;

@@ -17,8 +17,6 @@ std::unique_ptr<Buffer> make_buffer(const std::shared_ptr<Device>& device,
   return buffer;
 }
 
-constexpr size_t kResultsPerCheck = kTensorAlignmentBytes / sizeof(int64_t);
-
 }  // namespace
 
 Plan::Plan(std::shared_ptr<Device> device, Model::Lowered lowered, std::unique_ptr<Profile> profile,
@@ -28,8 +26,8 @@ Plan::Plan(std::shared_ptr<Device> device, Model::Lowered lowered, std::unique_p
       profile_(std::move(profile)),
       tables_(make_buffer(device_, lowered.program.tables)),
       checks_(std::move(lowered.program.checks)),
-      check_results_(checks_.size() * kResultsPerCheck),
-      check_buffer_(make_buffer(device_, std::as_bytes(std::span(check_results_)))) {
+      reports_(checks_.size() * Check::kReports),
+      check_buffer_(make_buffer(device_, std::as_bytes(std::span(reports_)))) {
   for (Model::Output& output : lowered.outputs) outputs_.push_back({std::move(output)});
   Program& program = lowered.program;
   program.drop_unused_dispatches();
@@ -124,18 +122,17 @@ void Plan::bind_late(const LateBinding& late, BufferPlace place) {
 
 void Plan::report_failed_checks() {
   if (checks_.empty()) return;
-  const auto bytes = std::as_writable_bytes(std::span(check_results_));
+  const auto bytes = std::as_writable_bytes(std::span(reports_));
   check_buffer_->download(0, bytes);
-  for (size_t index = 0; index < checks_.size(); ++index) {
-    if (check_results_[index * kResultsPerCheck] == 0) continue;
-    const int64_t value = check_results_[index * kResultsPerCheck + 1];
-    std::ranges::fill(check_results_, 0);
-    check_buffer_->upload(0, bytes);
-    checks_[index].raise(value);
-  }
+  const auto failure = std::ranges::find(reports_, 1, &Check::Report::failed);
+  if (failure == reports_.end()) return;
+  const int64_t value = failure->value;
+  std::ranges::fill(reports_, Check::Report{});
+  check_buffer_->upload(0, bytes);
+  checks_[(failure - reports_.begin()) / Check::kReports].raise(value);
 }
 
-void Plan::run(Buffer& arena, std::span<const DeviceTensor> inputs,
+void Plan::run(Buffer& arena, std::span<const BufferPlace> inputs,
                const Executable::OutputAllocator& allocate_output) {
   for (size_t index = 0; index < outputs_.size(); ++index) {
     Output& output = outputs_[index];
@@ -146,7 +143,7 @@ void Plan::run(Buffer& arena, std::span<const DeviceTensor> inputs,
     for (const LateBinding& late : in_arena_) bind_late(late, {.buffer = &arena});
     bound_arena_ = arena.serial();
   }
-  for (const LateBinding& late : in_inputs_) bind_late(late, inputs[late.index].place);
+  for (const LateBinding& late : in_inputs_) bind_late(late, inputs[late.index]);
   for (const LateBinding& late : in_outputs_) bind_late(late, outputs_[late.index].place);
 
   recording_->run();

@@ -18,7 +18,7 @@ class Plan {
   uint64_t arena_bytes() const { return arena_bytes_; }
 
   // `arena` has at least arena_bytes(), and may be another from run to run.
-  void run(Buffer& arena, std::span<const DeviceTensor> inputs,
+  void run(Buffer& arena, std::span<const BufferPlace> inputs,
            const Executable::OutputAllocator& allocate_output);
 
  private:
@@ -46,7 +46,7 @@ class Plan {
   std::unique_ptr<Profile> profile_;
   std::unique_ptr<Buffer> tables_;
   std::vector<Check> checks_;
-  std::vector<int64_t> check_results_;
+  std::vector<Check::Report> reports_;
   std::unique_ptr<Buffer> check_buffer_;
   std::unique_ptr<Recording> recording_;
   std::vector<LateBinding> in_arena_;

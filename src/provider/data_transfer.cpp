@@ -59,16 +59,23 @@ void copy_tensor(const Runtime& ort, const OrtValue* source, OrtValue* destinati
   }
   if (size_bytes == 0) return;
 
-  if (is_host(ort, ort.ep().Value_GetMemoryDevice(source))) {
-    const auto* bytes = ort.get<const void*>(ort->GetTensorData, source);
-    const auto [buffer, offset_bytes] = locate(ort, destination).place;
-    buffer->upload(offset_bytes, {static_cast<const std::byte*>(bytes), size_bytes});
-  } else if (is_host(ort, ort.ep().Value_GetMemoryDevice(destination))) {
+  if (is_host(ort, ort.ep().Value_GetMemoryDevice(destination))) {
     auto* bytes = ort.get<void*>(ort->GetTensorMutableData, destination);
     const auto [buffer, offset_bytes] = locate(ort, source).place;
     buffer->download(offset_bytes, {static_cast<std::byte*>(bytes), size_bytes});
   } else {
-    copy_between_buffers(locate(ort, source).place, locate(ort, destination).place, size_bytes);
+    copy_to_buffer(ort, source, locate(ort, destination).place);
+  }
+}
+
+void copy_to_buffer(const Runtime& ort, const OrtValue* source, BufferPlace destination) {
+  const auto size_bytes = ort.get<size_t>(ort->GetTensorSizeInBytes, source);
+  if (is_host(ort, ort.ep().Value_GetMemoryDevice(source))) {
+    const auto* bytes = ort.get<const void*>(ort->GetTensorData, source);
+    destination.buffer->upload(destination.offset_bytes,
+                               {static_cast<const std::byte*>(bytes), size_bytes});
+  } else {
+    copy_between_buffers(locate(ort, source).place, destination, size_bytes);
   }
 }
 

@@ -7,8 +7,9 @@
 #include "base/error.h"
 #include "ops/registry.h"
 #include "provider/allocator.h"
-#include "provider/copy_kernels.h"
+#include "provider/control_flow.h"
 #include "provider/fused_node.h"
+#include "provider/kernel_registry.h"
 
 namespace vulkite::provider {
 namespace {
@@ -41,7 +42,7 @@ ExecutionProvider::ExecutionProvider(const Runtime& ort, const OrtLogger* logger
                                      std::shared_ptr<Device> device, EngineOptions options)
     : OrtEp{},
       ort_(ort),
-      copy_kernels_(make_copy_kernels(ort_)),
+      kernels_(make_kernel_registry(ort_)),
       reader_(ort),
       placement_(ort, logger),
       device_(std::move(device)),
@@ -63,7 +64,7 @@ ExecutionProvider::ExecutionProvider(const Runtime& ort, const OrtLogger* logger
     for (auto* node : std::span(compiled, count)) delete static_cast<FusedNode*>(node);
   };
   GetKernelRegistry = [](OrtEp* self, const OrtKernelRegistry** registry) noexcept -> OrtStatus* {
-    *registry = provider(self).copy_kernels_.get();
+    *registry = provider(self).kernels_.get();
     return nullptr;
   };
   CreateAllocator = [](OrtEp* self, const OrtMemoryInfo* info, OrtAllocator** allocator) noexcept {
@@ -85,7 +86,7 @@ void ExecutionProvider::claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo
 
   const std::vector<const OrtNode*> nodes = reader_.nodes(graph);
   std::vector<PartitionNode> decisions = link_nodes(reader_, nodes);
-  decide_on_nodes(nodes, decisions);
+  decide_on_nodes(nodes, decisions, support);
   if (top_level) placement_.end_round();
 
   const OrtNodeFusionOptions fusion{.ort_version_supported = ORT_API_VERSION,
@@ -100,7 +101,8 @@ void ExecutionProvider::claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo
 }
 
 void ExecutionProvider::decide_on_nodes(std::span<const OrtNode* const> nodes,
-                                        std::span<PartitionNode> decisions) {
+                                        std::span<PartitionNode> decisions,
+                                        OrtEpGraphSupportInfo* support) {
   for (size_t index = 0; index < nodes.size(); ++index) {
     const OrtNode* node = nodes[index];
     if (reader_.is_assigned(node)) {
@@ -108,16 +110,21 @@ void ExecutionProvider::decide_on_nodes(std::span<const OrtNode* const> nodes,
       continue;
     }
     std::optional<std::string> refusal;
+    bool stands_alone = false;
     try {
-      refusal = find_refusal(reader_.read_node(node));
+      const OnnxNode onnx = reader_.read_node(node);
+      stands_alone = is_control_flow(onnx);
+      refusal = stands_alone ? find_control_flow_refusal(onnx) : find_refusal(onnx);
     } catch (const Error& error) {
       // Damaged external weights, say. ONNX Runtime would keep our error from the caller.
       refusal = error.what();
     }
-    decisions[index].accepted = !refusal;
+    decisions[index].accepted = !refusal && !stands_alone;
     if (refusal) {
       placement_.decline(reader_.read_heading(node), reader_.first_output_name(node),
                          std::move(*refusal));
+    } else if (stands_alone) {
+      ort_.check(ort_.ep().EpGraphSupportInfo_AddSingleNode(support, node));
     }
   }
 }

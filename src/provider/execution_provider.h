@@ -21,11 +21,12 @@ class ExecutionProvider : public OrtEp {
  private:
   OrtAllocator* make_allocator(const OrtMemoryInfo* info) const;
   void claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo* support);
-  void decide_on_nodes(std::span<const OrtNode* const> nodes, std::span<PartitionNode> decisions);
+  void decide_on_nodes(std::span<const OrtNode* const> nodes, std::span<PartitionNode> decisions,
+                       OrtEpGraphSupportInfo* support);
   OrtNodeComputeInfo* compile(const OrtGraph* graph, const OrtNode* fused_node);
 
   Runtime ort_;
-  OrtOwned<OrtKernelRegistry> copy_kernels_;
+  OrtOwned<OrtKernelRegistry> kernels_;
   GraphReader reader_;
   PlacementLog placement_;
   std::shared_ptr<Device> device_;

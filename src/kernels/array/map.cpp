@@ -124,7 +124,11 @@ Tensor to_tensor(const Array& x) {
 
 Elements read(const Array& x) {
   if (x.count() == 0) return {};
-  if (!x.host) return x.program->read_back(to_tensor(x));
+  if (!x.host) {
+    const bool is_weights = x.program->storages[x.region.storage].kind == Storage::Kind::kWeights;
+    return x.program->read_back(
+        to_tensor(is_weights ? launch_map(Function::kConvert, {x}, x.type) : x));
+  }
   Elements elements = host_places(x);
   for (int64_t& element : elements) element = (*x.host)[element];
   return elements;
@@ -158,7 +162,9 @@ void require_within(const Array& x, int64_t least, int64_t greatest, const std::
   launch.read({dense(x)});
   launch.dispatch.add_parameters({x.count(), least, static_cast<uint64_t>(least) >> 32U, greatest,
                                   static_cast<uint64_t>(greatest) >> 32U});
-  launch.finish(ceil_div(x.count(), kThreads), 0);
+  const int64_t workgroups = std::min(ceil_div(x.count(), kThreads), Check::kReports);
+  launch.dispatch.add_parameters({workgroups});
+  launch.finish(workgroups, 0);
 }
 
 }  // namespace vulkite

@@ -4,6 +4,7 @@
 #extension GL_GOOGLE_include_directive : require
 #include "typed.glsl"
 #include "combine.glsl"
+#include "least.glsl"
 #include "real_math.glsl"
 
 const uint kDropped = 0, kOpen = 1, kKept = 2;
@@ -14,8 +15,6 @@ layout(push_constant) uniform Parameters {
   uint limit;
   float greatest_overlap;
 };
-
-shared uint first_open;
 
 vec4 load_box(uint index) {
   return vec4(REAL(load_a(4 * index)), REAL(load_a(4 * index + 1)), REAL(load_a(4 * index + 2)),
@@ -34,8 +33,6 @@ void main() {
   for (uint box = start + THREAD; box < end; box += kThreads) output_words[box] = load_b(box).x;
   vec4 last_kept = vec4(0);  // which overlaps nothing
   for (uint turn = 0; turn < limit; ++turn) {
-    if (THREAD == 0) first_open = end;
-    barrier();
     uint own_first = end;
     for (uint box = start + THREAD; box < end; box += kThreads) {
       if (output_words[box] != kOpen) continue;
@@ -45,10 +42,7 @@ void main() {
         own_first = min(own_first, box);
       }
     }
-    atomicMin(first_open, own_first);
-    barrier();
-    const uint chosen = first_open;
-    barrier();
+    const uint chosen = least_in_workgroup(own_first);
     if (chosen == end) break;
     if (chosen == own_first) output_words[chosen] = kKept;
     last_kept = load_box(chosen);
