@@ -77,10 +77,11 @@ def count_windows(image, attributes):
 @generated
 def test_columns_to_image(draw):
     image, attributes = window(draw, same=False)
+    if len(image) != 2:  # the CPU provider's dilation is then not the specification's
+        attributes["dilations"] = [1] * len(image)
     count = math.prod(count_windows(image, attributes))
     kernel = attributes.pop("kernel_shape")
-    planes = 2 if len(image) == 2 else 1  # with other ranks, the CPU provider mixes them up
-    x = draw.tensor([planes, planes * math.prod(kernel), count])
+    x = draw.tensor([2, 3 * math.prod(kernel), count])
     return Form("Col2Im", x, integers(*image), integers(*kernel), **attributes)
 
 

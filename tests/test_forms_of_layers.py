@@ -256,6 +256,8 @@ def test_fourier_transform(draw):
     axis = draw.between(0, len(shape) - 1)
     shape[axis] += 1
     x, length = draw.tensor([*shape, parts]), draw.maybe(np.int64(draw.between(2, 40)))
+    if one_sided and inverse and length is not None:  # others give the CPU provider trouble
+        length = np.int64(2 * shape[axis] - draw.between(1, 2))
     if draw.flag():
         return Form("DFT", x, length, axis=axis, onesided=one_sided, inverse=inverse, opset=17)
     return Form("DFT", x, length, np.int64(axis), onesided=one_sided, inverse=inverse)

@@ -34,7 +34,7 @@ std::optional<Arrays> rehearse(const Routine& routine, std::span<Value* const> i
     Arrays arrays;
     for (const Value* input : inputs) {
       if (!input->has_rank || !std::ranges::all_of(input->fact.shape, &Dim::is_number)) return {};
-      arrays.push_back(describe_array(scratch, *input));
+      arrays.emplace_back(describe_array(scratch, *input)).region = scratch.add_storage({});
     }
     return routine.run(scratch, arrays);
   } catch (const Error&) {

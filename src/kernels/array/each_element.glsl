@@ -10,7 +10,7 @@ void main() {
   [[dont_unroll]] for (uint lane = 0; lane < lanes; ++lane) {
     uvec2 value = compute(min(item * lanes + lane, elements - 1));
     if (kOutputType == kReal + 2) value = pack_halves(vec4(REAL(value)));
-    words = uvec2(bitfieldInsert(words.x, value.x, int(lane * bits), int(min(bits, 32))), value.y);
+    words = bits >= 32 ? value : bitfieldInsert(words, value, int(lane * bits), int(bits));
   }
   if (bits == 64) output_words[2 * item + 1] = words.y;
   output_words[bits == 64 ? 2 * item : item] = words.x;

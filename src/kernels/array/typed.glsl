@@ -21,6 +21,7 @@ uvec2 from_int(int value) { return uvec2(value, value >> 31); }
 uvec2 from_bool(bool value) { return uvec2(value, 0); }
 
 uvec2 unpack(uint type, uint word, uint index) {
+  if (BYTES(type) >= 4) return IS(kSigned, type) ? from_int(int(word)) : uvec2(word, 0);
   const int bits = int(BYTES(type)) * 8;
   const int first = int(index) * bits & 31;
   if (IS(kSigned, type)) return from_int(bitfieldExtract(int(word), first, bits));
