@@ -9,4 +9,4 @@ def test_nearly_all_run_on_vulkite_and_none_is_wrong():
     verdicts = {case.name: judge(case) for case in plain_cases()}
     assert not {name: why for name, (outcome, why) in verdicts.items() if outcome == Outcome.WRONG}
     counts = Counter(outcome for outcome, _ in verdicts.values())
-    assert counts[Outcome.RIGHT] >= 0.97 * (counts[Outcome.RIGHT] + counts[Outcome.DECLINED]) > 900
+    assert counts[Outcome.RIGHT] >= 0.98 * (counts[Outcome.RIGHT] + counts[Outcome.DECLINED]) > 900
