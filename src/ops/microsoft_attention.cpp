@@ -31,8 +31,7 @@ Array allowed_keys(const Array& mask, int64_t batch, int64_t queries, int64_t ke
 }
 
 // The keys and values include the past. `mask` and `bias` are the places of those inputs.
-Array attend_with_masks(const Call& call, const Arrays& heads, size_t mask,
-                        size_t bias) {
+Array attend_with_masks(const Call& call, const Arrays& heads, size_t mask, size_t bias) {
   const Array& queries = heads[0];
   const int64_t keys = heads[1].size(2);
   require(heads[1].size(0) == queries.size(0) && heads[2].size(0) == queries.size(0),
@@ -44,8 +43,9 @@ Array attend_with_masks(const Call& call, const Arrays& heads, size_t mask,
                           call.real("mask_filter_value", -10000));
   }
   if (call.flag("unidirectional") && queries.size(2) > 1) {
-    scoring.bias = select(number_diagonals(call.program, queries.size(2), keys) <= keys - queries.size(2),
-                          scoring.bias.value_or(0.0F), std::numeric_limits<float>::lowest());
+    scoring.bias =
+        select(number_diagonals(call.program, queries.size(2), keys) <= keys - queries.size(2),
+               scoring.bias.value_or(0.0F), std::numeric_limits<float>::lowest());
   }
   if (call.has(bias)) scoring.bias = scoring.bias ? *scoring.bias + call[bias] : call[bias];
   return join_heads(attend(queries, move_axis(heads[1], 2, 3), heads[2], scoring));

@@ -33,6 +33,7 @@ std::span<const OpDef> arithmetic_ops();
 std::span<const OpDef> attention_ops();
 std::span<const OpDef> conv_ops();
 std::span<const OpDef> einsum_ops();
+std::span<const OpDef> fourier_ops();
 std::span<const OpDef> gemm_ops();
 std::span<const OpDef> generator_ops();
 std::span<const OpDef> indexing_ops();

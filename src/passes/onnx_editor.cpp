@@ -33,7 +33,8 @@ void OnnxEditor::apply(Rule rule) {
   for (size_t place = graph_.nodes.size(); place-- > 0;) {
     OnnxNode& node = graph_.nodes[place];
     const auto heir = heirs.find(node.outputs[0].name);
-    const bool dropped = heir != heirs.end() && readers_[node.outputs[0].name] == 0;
+    const bool dropped =
+        heir != heirs.end() && node.outputs.size() == 1 && readers_[node.outputs[0].name] == 0;
     if (!dropped && replacements[place].empty()) {
       kept.push_front(std::move(node));
       continue;
