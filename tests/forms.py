@@ -63,7 +63,7 @@ class Form:
                 )
                 for name, x in inputs.items()
             ],
-            [helper.make_empty_tensor_value_info(name) for name in self.node.output],
+            [helper.make_empty_tensor_value_info(name) for name in self.node.output if name],
             [numpy_helper.from_array(self.arrays[name], name) for name in constants],
         )
         opsets = [helper.make_opsetid("", self.opset)]

@@ -111,6 +111,15 @@ def test_routines_between_convolutions(dtype):
     check(model, random_inputs(model, batch=2))
 
 
+def test_long_recurrence_with_only_its_last_state():
+    draw = Draw(0)
+    weights = [draw.tensor([1, 16, 4]) / 2 for _ in range(2)]
+    form = Form("LSTM", draw.tensor([500, 1, 4]), *weights, hidden_size=4, outputs=2)
+    assert check_form(form)
+    form.node.output[0] = ""
+    assert check_form(form)
+
+
 LONG = 70_001
 DRAW = Draw(0)
 LARGE = {

@@ -14,8 +14,8 @@ vec4 sigmoid(vec4 x) { return 1.0 / (1.0 + exp(-x)); }
 // Formula 7.1.26 of Abramowitz and Stegun, good to 1.5e-7, and the series where that is too coarse.
 vec4 error_function(vec4 x) {
   const vec4 s = x * x, t = 1.0 / (1.0 + 0.3275911 * abs(x));
-  const vec4 tail =
-      t * (0.254829592 + t * (-0.284496736 + t * (1.421413741 + t * (-1.453152027 + t * 1.061405429))));
+  const vec4 high_terms = 1.421413741 + t * (-1.453152027 + t * 1.061405429);
+  const vec4 tail = t * (0.254829592 + t * (-0.284496736 + t * high_terms));
   const vec4 near_zero = 1.128379167 * x * (1.0 + s * (-1.0 / 3.0 + s * (0.1 - s / 42.0)));
   return mix(sign(x) * (1.0 - tail * exp(-s)), near_zero, lessThan(s, vec4(0.0625)));
 }

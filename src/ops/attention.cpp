@@ -130,18 +130,20 @@ Arrays linear_attention(const Call& call) {
   const Array rates =
       call.has(5) ? split_heads(call[5], call[5].size(2) == 1 ? 1 : heads) : Array();
 
-  Arrays outputs{filled(call.program, ElementType::kFloat32,
-                        {queries.size(0), queries.size(1), 0, values.size(3)}, 0)};
+  StepJoiner outputs(2);
+  // For a sequence of no steps.
+  outputs.add(filled(call.program, ElementType::kFloat32,
+                     {queries.size(0), queries.size(1), 0, values.size(3)}, 0));
   for (int64_t time = 0; time < queries.size(2); ++time) {
     const auto now = [&](const Array& x) { return slice(x, 2, time, 1); };
     if (call.has(4)) state = state * move_axis(now(decays), 3, 2);
     Array value = now(values);
     if (call.has(5)) value = now(rates) * (value - matmul(now(keys), state));
     state = state + move_axis(now(keys), 3, 2) * value;
-    outputs.push_back(multiply_heads(now(queries), state));
+    outputs.add(multiply_heads(now(queries), state));
   }
   const float scale = call.real("scale", 0);
-  return {join_heads(concat(outputs, 2)) * (scale != 0 ? scale : default_scale(queries)), state};
+  return {join_heads(outputs.result()) * (scale != 0 ? scale : default_scale(queries)), state};
 }
 
 constexpr auto kOps = std::to_array<OpDef>({

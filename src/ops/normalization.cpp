@@ -77,7 +77,8 @@ Array scale_channels(const Call& call, const Array& x) {
 void check_batch_normalization(const OnnxNode& node) {
   if (node.attribute<int64_t>("spatial", 1) != 1) decline("its statistics are not by channel");
   if (node.since_version < 14 && node.outputs.size() > 1) decline("it trains, before opset 14");
-  if (node.inputs[0].shape && node.inputs[0].shape->size() < 2) decline("it has no channel axis");
+  const auto& shape = node.inputs[0].shape;
+  if (shape && shape->size() < 2) decline("it has no channel axis");
 }
 
 Arrays batch_normalization(const Call& call) {

@@ -92,16 +92,16 @@ Arrays run_forwards(const Layer& layer, const Cell& cell, const Array& x, Arrays
   from_input = split_axis(from_input, 0, {x.size(0), x.size(1)});
   const Array time = along(iota(call.program, x.size(0)), 0, 3);
   const Array running = call.has(4) ? time < along(call[4], 1, 3) : Array();
-  Arrays outputs;
+  StepJoiner outputs(0);
   for (int64_t step = 0; step < x.size(0); ++step) {
     const Arrays next = layer.advance(cell, at(from_input, 0, step), states);
     for (size_t index = 0; index < states.size(); ++index) {
       states[index] =
           call.has(4) ? select(at(running, 0, step), next[index], states[index]) : next[index];
     }
-    outputs.push_back(next[0]);
+    outputs.add(unsqueeze(next[0], 0));
   }
-  states.insert(states.begin(), stack(outputs, 0));
+  states.insert(states.begin(), outputs.result());
   if (!call.has(4)) return states;
   // What is past a sequence's end is zero, and so are the states of an empty one.
   for (Array& result : states) {

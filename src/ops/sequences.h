@@ -27,6 +27,30 @@ inline Array reverse_sequences(const Array& x, const Array& lengths) {
   return take_along(x, 0, select(time <= last, last - time, time));
 }
 
+// Joins the steps of a sequence as they come, so that few of them are alive at once.
+class StepJoiner {
+ public:
+  explicit StepJoiner(int64_t axis) : axis_(axis) {}
+
+  void add(const Array& step) {
+    parts_.push_back(step);
+    for (size_t count = ++steps_; count % kJoinedAtOnce == 0; count /= kJoinedAtOnce) {
+      const auto last = parts_.end() - kJoinedAtOnce;
+      *last = concat({last, parts_.end()}, axis_);
+      parts_.erase(last + 1, parts_.end());
+    }
+  }
+
+  Array result() const { return concat(parts_, axis_); }
+
+ private:
+  static constexpr int kJoinedAtOnce = 3;
+
+  int64_t axis_;
+  size_t steps_ = 0;
+  Arrays parts_;
+};
+
 // [batch, time, heads * size] to [batch, heads, time, size], and back.
 inline Array split_heads(const Array& x, int64_t heads) {
   require_shape(x, {-1, -1, -1}, "an input");

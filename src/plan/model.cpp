@@ -85,7 +85,7 @@ class Lowerer {
 
   Model::Output deliver(const Value& value, size_t index) {
     const Array& array = arrays_[value.id];
-    if (array.host || array.count() == 0) {
+    if (array.count() <= (array.host ? kMaxHostElements : 0)) {
       return {.shape = array.shape, .bytes = pack_elements(array.type, read(array))};
     }
     write_to_output(array, index);

@@ -33,9 +33,12 @@ void load_tiles(uvec3 places, uvec2 corner, uint first) {
     const uvec2 in_a = tile_position(item, strides_a), in_b = tile_position(item, strides_b);
     const uvec2 a = in_a + uvec2(corner.x, first), b = in_b + uvec2(corner.y, first);
     uvec2 words = uvec2(0);
-    if (a.x < rows && a.y < depth) words.x = load_a(places.x + a.x * strides_a.x + a.y * strides_a.y).x;
+    if (a.x < rows && a.y < depth) {
+      words.x = load_a(places.x + a.x * strides_a.x + a.y * strides_a.y).x;
+    }
     if (b.x < columns && b.y < depth) {
-      const uvec2 offsets = kListedOffsets ? uvec2(load_c(depth + b.x).x, load_c(b.y).x) : b * strides_b;
+      const uvec2 offsets =
+          kListedOffsets ? uvec2(load_c(depth + b.x).x, load_c(b.y).x) : b * strides_b;
       words.y = load_b(places.y + offsets.x + offsets.y).x;
     }
     tile_a[in_a.y][in_a.x] = words.x;
@@ -53,7 +56,8 @@ void main() {
   const uint matrix = WORKGROUP / tiles.y / tiles.x;
   const uvec2 corner = uvec2(WORKGROUP / tiles.y % tiles.x, WORKGROUP % tiles.y) * kTile;
   const uvec3 places = locate(matrix);
-  const uvec4 own_rows = THREAD / 8 + uvec4(0, 8, 16, 24), own_columns = THREAD % 8 + uvec4(0, 8, 16, 24);
+  const uvec4 own_rows = THREAD / 8 + uvec4(0, 8, 16, 24);
+  const uvec4 own_columns = THREAD % 8 + uvec4(0, 8, 16, 24);
 
   uvec4 sums[4] = {uvec4(0), uvec4(0), uvec4(0), uvec4(0)};
   for (uint first = 0; first < depth; first += kDepth) {
@@ -62,14 +66,17 @@ void main() {
     for (uint k = 0; k < kDepth; ++k) {
       const uvec4 b = uvec4(tile_b[k][own_columns.x], tile_b[k][own_columns.y],
                             tile_b[k][own_columns.z], tile_b[k][own_columns.w]);
-      [[unroll]] for (uint i = 0; i < 4; ++i) sums[i] = multiply_add(tile_a[k][own_rows[i]], b, sums[i]);
+      [[unroll]] for (uint i = 0; i < 4; ++i) {
+        sums[i] = multiply_add(tile_a[k][own_rows[i]], b, sums[i]);
+      }
     }
     barrier();
   }
   [[unroll]] for (uint i = 0; i < 4; ++i) {
     [[unroll]] for (uint j = 0; j < 4; ++j) {
       const uvec2 at = corner + uvec2(own_rows[i], own_columns[j]);
-      if (at.x < rows && at.y < columns) output_words[(matrix * rows + at.x) * columns + at.y] = sums[i][j];
+      if (at.x >= rows || at.y >= columns) continue;
+      output_words[(matrix * rows + at.x) * columns + at.y] = sums[i][j];
     }
   }
 }

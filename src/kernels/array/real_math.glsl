@@ -12,7 +12,9 @@ float with_sign(float magnitude, bool negative) {
 
 // A finite x is +-significand_of(x) * 2^(max(exponent_of(x), 1) - 150).
 int exponent_of(float x) { return int(bitfieldExtract(floatBitsToUint(x), 23, 8)); }
-uint significand_of(float x) { return floatBitsToUint(x) & 0x7FFFFFu | uint(exponent_of(x) > 0) << 23; }
+uint significand_of(float x) {
+  return floatBitsToUint(x) & 0x7FFFFFu | uint(exponent_of(x) > 0) << 23;
+}
 bool is_normal(int exponent) { return exponent > 0 && exponent < 255; }
 
 // Correctly rounded, which `/` need not be: quantising rounds the quotient again.
@@ -20,12 +22,15 @@ float exact_divide(float a, float b) {
   const uint top = significand_of(a), bottom = significand_of(b);
   const int shift = top < bottom ? 24 : 23;
   const int exponent = exponent_of(a) - exponent_of(b) + 150 - shift;
-  if (!is_normal(exponent_of(a)) || !is_normal(exponent_of(b)) || !is_normal(exponent)) return a / b;
+  if (!is_normal(exponent_of(a)) || !is_normal(exponent_of(b)) || !is_normal(exponent)) {
+    return a / b;
+  }
   // The estimate is short by so little that the remainder fits a word.
   uint quotient = uint(float(top) / float(bottom) * float(1 << shift)) - 8;
   const uint rest = (top << shift) - quotient * bottom;
   quotient += (2 * rest + bottom) / (2 * bottom);
-  return with_sign(uintBitsToFloat((uint(exponent - 1) << 23) + quotient), has_sign(a) != has_sign(b));
+  const uint bits = (uint(exponent - 1) << 23) + quotient;
+  return with_sign(uintBitsToFloat(bits), has_sign(a) != has_sign(b));
 }
 
 float exact_remainder(float a, float b) {
@@ -85,11 +90,13 @@ vec2 sine_and_cosine(float x) {
   uint quadrant = 0;
   if (r > kPi / 4) {
     const uint word = (exponent_of(x) - 118) / 32, bit = (exponent_of(x) - 118) % 32;
-    const uvec2 window = uvec2(wide_shift_left(uvec2(kTurnBits[word + 2], kTurnBits[word + 1]), bit).y,
-                               wide_shift_left(uvec2(kTurnBits[word + 1], kTurnBits[word]), bit).y);
+    const uvec2 window =
+        uvec2(wide_shift_left(uvec2(kTurnBits[word + 2], kTurnBits[word + 1]), bit).y,
+              wide_shift_left(uvec2(kTurnBits[word + 1], kTurnBits[word]), bit).y);
     const uvec2 turn = wide_multiply(window, uvec2(significand_of(x), 0));
     quadrant = (turn.y + (1u << 29)) >> 30;
-    r = (float(int(turn.y - (quadrant << 30))) + float(turn.x) / 4294967296.0) * (kPi / 2147483648.0);
+    r = float(int(turn.y - (quadrant << 30))) + float(turn.x) / 4294967296.0;
+    r *= kPi / 2147483648.0;
   }
   const float t = r * r;
   vec2 pair = vec2(r * (1 - t / 6 * (1 - t / 20 * (1 - t / 42 * (1 - t / 72)))),
