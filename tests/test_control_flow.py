@@ -44,6 +44,14 @@ SCAN = """(float[3] start, float[N, 3] x) => (float y, float all) {
 }"""
 
 
+STRINGS = """(bool choice, string[1] text) => (float y) {
+    y = If(choice) <
+        then_branch = first () => (float a) { a = Cast<to = 1>(text) },
+        else_branch = second () => (float b) { b = Constant<value = float[1] {4}>() }
+    >
+}"""
+
+
 def check_runs(graph, runs, opset=17, **options):
     model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": {opset}]> graph {graph}')
     for body in [model.graph, *(a.g for node in model.graph.node for a in node.attribute)]:
@@ -62,6 +70,11 @@ def test_if(opset):
     check_runs(
         BRANCH, [{"choice": np.array(choice), "x": x} for choice in (True, False, True)], opset
     )
+
+
+def test_body_that_reads_strings_stays_on_the_cpu():
+    runs = [{"choice": np.array(choice), "text": np.array(["2.5"])} for choice in (True, False)]
+    check_runs(STRINGS, runs, cpu_fallback=True)
 
 
 @pytest.mark.smoke

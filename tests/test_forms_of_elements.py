@@ -5,6 +5,7 @@ import pytest
 from onnx import helper
 
 from bench.accuracy import TOLERANCES
+from bench.builder import Builder
 from tests.forms import (
     FLOATS,
     INTEGERS,
@@ -106,11 +107,13 @@ def test_power_of_integers(dtype):
     assert_each(Form("Pow", np.array([[-3], [-1], [1], [2], [7]], dtype), np.arange(-2, 11)))
 
 
-def test_division_is_correctly_rounded():
-    """A rankless input keeps it off the fused chains, whose division is the device's."""
-    a, b = np.random.default_rng(0).standard_normal([2, 10_000], np.float32)
-    model, inputs = Form("Div", a, b).build(declare=lambda _: None)
-    np.testing.assert_array_equal(open_session(model).run(None, inputs)[0], a / b)
+def test_division_is_exact_where_it_is_rounded():
+    """Above 2^23 every bit of a quotient shows in its floor."""
+    net = Builder()
+    model = net.model(net.op("Floor", net.op("Div", net.input([9999]), net.input([9999]))))
+    a, b = np.random.default_rng(0).standard_normal([2, 9999], np.float32)
+    (actual,) = open_session(model).run(None, {"x0": a * 2**30, "x1": b})
+    np.testing.assert_array_equal(actual, np.floor(a * 2**30 / b))
 
 
 @pytest.mark.parametrize("source", TYPES)

@@ -16,6 +16,12 @@ Value& import_binary(Importer& importer) {
   return add_binary(importer, kOp, x, importer.tensor(1));
 }
 
+// A chain's division is the device's, for which 41 / 41 may fall short of 1.
+Value& import_divide(Importer& importer) {
+  if (importer.feeds_rounding()) decline("its quotient must be exact");
+  return import_binary<Step::Op::kDivide>(importer);
+}
+
 template <Function kFunction>
 Arrays plain(const Call& call) {
   return {apply(kFunction, call.inputs, call.output_type())};
@@ -78,7 +84,7 @@ constexpr auto kOps = std::to_array<OpDef>({
     {"Ceil", plain<kCeil>, 6},
     {"Cos", plain<kCos>},
     {"Cosh", plain<kCosh>},
-    {"Div", divide, 7, import_binary<Step::Op::kDivide>},
+    {"Div", divide, 7, import_divide},
     {"Floor", plain<kFloor>, 6},
     {"Log", plain<kLog>, 6},
     {"Max", fold_inputs<kMax>, 6},

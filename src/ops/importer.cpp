@@ -25,6 +25,12 @@ void set_constant(Value& value, std::span<const std::byte> bytes) {
   value.follows_from_shapes = true;
 }
 
+bool rounds_its_input(const OnnxNode& node) {
+  const std::string& op = node.op_type;
+  return op == "Floor" || op == "Ceil" || op == "Round" ||
+         (op.starts_with("Cast") && !is_float(node.outputs[0].type));
+}
+
 // Runs a routine for nothing but its outputs' sizes, where those of its inputs are all known. The
 // arrays outlive their program, and are good only for their shapes and host elements.
 std::optional<Arrays> rehearse(const Routine& routine, std::span<Value* const> inputs) {
@@ -44,8 +50,11 @@ std::optional<Arrays> rehearse(const Routine& routine, std::span<Value* const> i
 
 }  // namespace
 
-Importer::Importer(Graph& graph, std::span<const OnnxValue> inputs) : graph_(graph) {
-  for (const OnnxValue& onnx : inputs) {
+Importer::Importer(Graph& graph, const OnnxGraph& partition) : graph_(graph) {
+  for (const OnnxNode& node : partition.nodes) {
+    if (rounds_its_input(node)) rounded_.insert(node.inputs[0].name);
+  }
+  for (const OnnxValue& onnx : partition.inputs) {
     Value& value =
         graph_.add_input(onnx.name, onnx.type, {.shape = to_shape(onnx.shape.value_or(Sizes{}))});
     value.has_rank = onnx.shape.has_value();
@@ -59,6 +68,7 @@ void Importer::import(const OnnxNode& node, const OpDef& op) {
   for (const OnnxValue& input : node.inputs) {
     if (input.exists()) inputs.push_back(&value_for(input));
   }
+  if (op.takes_seed) inputs.push_back(&graph_.add_input("seed", ElementType::kUint64, {}));
   // Only routines compute on the host.
   const bool for_host = std::ranges::all_of(inputs, &Value::follows_from_shapes);
   if (for_host || !import_primitives(op)) {

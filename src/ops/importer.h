@@ -1,6 +1,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "base/error.h"
 #include "graph/graph.h"
@@ -21,11 +22,14 @@ struct OpDef;
 // need. Where that is not as asked it declines, and the node becomes a routine.
 class Importer {
  public:
-  Importer(Graph& graph, std::span<const OnnxValue> inputs);
+  Importer(Graph& graph, const OnnxGraph& partition);
 
   void import(const OnnxNode& node, const OpDef& op);
   Value& find(const std::string& name) const { return *values_.at(name); }
   const OnnxNode& node() const { return *node_; }
+
+  // Whether the node's result is rounded to a whole number, so that its last bit may matter.
+  bool feeds_rounding() const { return rounded_.contains(node_->outputs[0].name); }
 
   // A float32 or float16 input. `implied_rank` serves where the model does not say.
   Value& tensor(size_t index, std::optional<size_t> implied_rank = {});
@@ -61,6 +65,7 @@ class Importer {
   Graph& graph_;
   const OnnxNode* node_ = nullptr;
   std::unordered_map<std::string, Value*> values_;
+  std::unordered_set<std::string> rounded_;
 };
 
 }  // namespace vulkite

@@ -16,6 +16,7 @@ struct OpDef {
   // first output. What it declines goes to the routine.
   Value& (*import)(Importer&) = nullptr;
   void (*check)(const OnnxNode&) = nullptr;  // declines the forms that are left to others
+  bool takes_seed = false;  // as a last input, which the graph gets after those of the partition
 };
 
 // Checks of the first input, for operators that the specification allows on more types.
@@ -37,6 +38,7 @@ std::span<const OpDef> normalization_ops();
 std::span<const OpDef> pad_ops();
 std::span<const OpDef> pool_ops();
 std::span<const OpDef> quantized_ops();
+std::span<const OpDef> random_ops();
 std::span<const OpDef> recurrent_ops();
 std::span<const OpDef> reduce_ops();
 std::span<const OpDef> reshape_ops();

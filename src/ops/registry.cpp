@@ -14,9 +14,9 @@ const OpDef& find_op(const OnnxNode& node) {
   for (const auto family :
        {activation_ops(),    arithmetic_ops(), attention_ops(), conv_ops(),      einsum_ops(),
         fourier_ops(),       gemm_ops(),       generator_ops(), indexing_ops(),  logic_ops(),
-        normalization_ops(), pad_ops(),        pool_ops(),      quantized_ops(), recurrent_ops(),
-        reduce_ops(),        reshape_ops(),    resize_ops(),    sampling_ops(),  selection_ops(),
-        slicing_ops(),       softmax_ops(),    transpose_ops()}) {
+        normalization_ops(), pad_ops(),        pool_ops(),      quantized_ops(), random_ops(),
+        recurrent_ops(),     reduce_ops(),     reshape_ops(),   resize_ops(),    sampling_ops(),
+        selection_ops(),     slicing_ops(),    softmax_ops(),   transpose_ops()}) {
     for (const OpDef& op : family) {
       if (op.name != node.op_type) continue;
       if (node.since_version < op.first_version || node.since_version > kLastOpset) {
@@ -71,7 +71,7 @@ std::optional<std::string> find_refusal(const OnnxNode& node) {
 
 Graph import_graph(const OnnxGraph& onnx) {
   Graph graph;
-  Importer importer(graph, onnx.inputs);
+  Importer importer(graph, onnx);
   for (const OnnxNode& node : onnx.nodes) importer.import(node, find_op(node));
   for (const std::string& name : onnx.outputs) graph.add_output(importer.find(name));
   return graph;

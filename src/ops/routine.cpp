@@ -12,6 +12,7 @@ Arrays Routine::run(Program& program, const Arrays& inputs) const {
   for (const OnnxValue& input : onnx.inputs) {
     call.inputs.push_back(input.exists() ? *next++ : Array());
   }
+  call.inputs.insert(call.inputs.end(), next, inputs.end());  // a seed
   Arrays results = body(call);
   results.resize(onnx.outputs.size());
   for (size_t index = 0; index < results.size(); ++index) {

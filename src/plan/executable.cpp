@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "plan/plan.h"
 #include "plan/probe.h"
+#include "plan/seeds.h"
 #include "vulkan/device.h"
 
 namespace vulkite {
@@ -33,7 +34,10 @@ class Executable::State {
       : device_(std::move(device)),
         arena_(std::move(arena)),
         options_(std::move(options)),
-        model_(device_, usable_abilities(*device_, options_), graph) {}
+        model_(device_, usable_abilities(*device_, options_), graph) {
+    const size_t seed_count = model_.graph().inputs().size() - graph.inputs.size();
+    if (seed_count > 0) seeds_ = std::make_unique<Seeds>(device_, seed_count);
+  }
 
   void run(std::span<const DeviceTensor> inputs, const OutputAllocator& allocate_output) {
     const std::scoped_lock lock(mutex_);
@@ -71,6 +75,7 @@ class Executable::State {
       key_.insert(key_.end(), input.shape.begin(), input.shape.end());
       places_.push_back(input.place);
     }
+    if (seeds_) seeds_->draw(places_);
     shapes_end_ = key_.size();
   }
 
@@ -123,7 +128,7 @@ class Executable::State {
   // Lowering asks the same questions in the same order each time, so the key has the first answers.
   Plan& make_plan(std::span<const DeviceTensor> inputs) {
     size_t next_answer = shapes_end_;
-    size_t next_place = inputs.size();
+    size_t next_place = model_.graph().inputs().size();
     const auto read_back = [&](Program& program, const Tensor& tensor,
                                std::span<const size_t> live) {
       const Storage& storage = program.storages[tensor.region.storage];
@@ -143,12 +148,13 @@ class Executable::State {
           std::span(key_).subspan(std::exchange(next_answer, next_answer + count), count);
       return Elements(elements.begin(), elements.end());
     };
-    std::vector<Sizes> shapes(inputs.size());
+    std::vector<Sizes> shapes(next_place);  // those of the seeds stay empty
     std::ranges::transform(inputs, shapes.begin(), &DeviceTensor::shape);
     Model::Lowered lowered = model_.lower(shapes, options_.variant_rank, read_back);
     std::unique_ptr<Profile> profile;
     if (!options_.profile_file.empty()) {
       profile = std::make_unique<Profile>();
+      shapes.resize(inputs.size());
       profile->input_shapes = std::move(shapes);
       profile->weights_bytes = model_.weights_bytes();
     }
@@ -161,6 +167,7 @@ class Executable::State {
   EngineOptions options_;
   Model model_;
   std::mutex mutex_;
+  std::unique_ptr<Seeds> seeds_;
   std::vector<BufferPlace> places_;  // of the inputs, and then of what probes have handed over
   std::vector<std::unique_ptr<Buffer>> handed_over_;  // by place
   std::list<Entry> entries_;                          // the most recently used first

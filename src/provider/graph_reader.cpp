@@ -80,11 +80,15 @@ bool GraphReader::is_assigned(const OrtNode* node) const {
 }
 
 std::vector<std::string_view> GraphReader::input_names(const OrtNode* node) const {
+  return names(all_inputs(node));
+}
+
+GraphReader::Values GraphReader::all_inputs(const OrtNode* node) const {
   Values values = inputs(node);
   const Values implicit = ort_.list<const OrtValueInfo*>(ort_->Node_GetNumImplicitInputs,
                                                          ort_->Node_GetImplicitInputs, node);
   values.insert(values.end(), implicit.begin(), implicit.end());
-  return names(values);
+  return values;
 }
 
 std::vector<std::string_view> GraphReader::output_names(const OrtNode* node) const {
@@ -115,7 +119,7 @@ OnnxNode GraphReader::read_node(const OrtNode* node) const {
     result.attributes.emplace(ort_.get<const char*>(ort_->OpAttr_GetName, attribute),
                               read_attribute(attribute));
   }
-  for (const auto* input : inputs(node)) result.inputs.push_back(read_value(input));
+  for (const auto* input : all_inputs(node)) result.inputs.push_back(read_value(input));
   for (const auto* output : outputs(node)) result.outputs.push_back(read_value(output));
   return result;
 }

@@ -47,6 +47,7 @@ class GraphReader {
   using Values = std::vector<const OrtValueInfo*>;
 
   Values inputs(const OrtNode* node) const;
+  Values all_inputs(const OrtNode* node) const;  // with those that its bodies read
   Values outputs(const OrtNode* node) const;
   std::vector<std::string_view> names(const Values& values) const;
   OnnxValue read_value(const OrtValueInfo* info) const;
