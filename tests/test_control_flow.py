@@ -52,6 +52,13 @@ STRINGS = """(bool choice, string[1] text) => (float y) {
 }"""
 
 
+MAPPED = """(float[3, 2] x) => (float y) {
+    rows = SplitToSequence(x)
+    mapped = SequenceMap(rows) <body = body (float[1, 2] row) => (float each) { each = Tanh(row) }>
+    y = ConcatFromSequence<axis = 0>(mapped)
+}"""
+
+
 def check_runs(graph, runs, opset=17, **options):
     model = onnx.parser.parse_model(f'<ir_version: 10, opset_import: ["": {opset}]> graph {graph}')
     for body in [model.graph, *(a.g for node in model.graph.node for a in node.attribute)]:
@@ -70,6 +77,10 @@ def test_if(opset):
     check_runs(
         BRANCH, [{"choice": np.array(choice), "x": x} for choice in (True, False, True)], opset
     )
+
+
+def test_body_of_a_sequence_map():
+    check_runs(MAPPED, [{"x": Draw(0).tensor([3, 2])}], cpu_fallback=True)
 
 
 def test_body_that_reads_strings_stays_on_the_cpu():

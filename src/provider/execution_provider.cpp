@@ -81,6 +81,8 @@ OrtAllocator* ExecutionProvider::make_allocator(const OrtMemoryInfo* info) const
 }
 
 void ExecutionProvider::claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo* support) {
+  // ONNX Runtime copies such a body into a Loop and offers it again. A fused node breaks the copy.
+  if (reader_.is_body_of(graph, "SequenceMap")) return;
   const bool top_level = reader_.is_top_level(graph);
   enforced_inputs_ = top_level ? reader_.required_inputs(graph) : NameSet();
 

@@ -59,6 +59,11 @@ bool GraphReader::is_top_level(const OrtGraph* graph) const {
   return ort_.get<const OrtNode*>(ort_->Graph_GetParentNode, graph) == nullptr;
 }
 
+bool GraphReader::is_body_of(const OrtGraph* graph, std::string_view op_type) const {
+  const auto* parent = ort_.get<const OrtNode*>(ort_->Graph_GetParentNode, graph);
+  return parent != nullptr && ort_.get<const char*>(ort_->Node_GetOperatorType, parent) == op_type;
+}
+
 NameSet GraphReader::required_inputs(const OrtGraph* graph) const {
   NameSet required;
   for (const auto* input :

@@ -19,6 +19,7 @@ class GraphReader {
 
   // False for the body of an If, Loop or Scan.
   bool is_top_level(const OrtGraph* graph) const;
+  bool is_body_of(const OrtGraph* graph, std::string_view op_type) const;
 
   // The inputs that a caller must feed.
   NameSet required_inputs(const OrtGraph* graph) const;
