@@ -55,13 +55,28 @@ def piper():
 
 
 def kokoro():
+    """Cut at the spectrum of its sound source, where the angles of bins near zero are noise.
+
+    Left whole, the CPU provider's own waveform changes by 80% when the style changes by 1e-6. So
+    the source's phase is an output, and the rest starts from the CPU provider's spectrum.
+    """
     known = vocabulary(KOKORO)
     inputs = {
         "input_ids": np.array([[0, *(known[symbol] for symbol in PHONEMES), 0]]),
         "style": np.random.default_rng(0).normal(0, 0.1, [1, 256]).astype(np.float32),
         "speed": np.ones(1, np.float32),
     }
-    return onnx.load(downloads.download(KOKORO, "main", "onnx/model.onnx")), inputs
+    model = onnx.load(downloads.download(KOKORO, "main", "onnx/model.onnx"))
+    graph = model.graph
+    (transform,) = (node for node in graph.node if node.op_type == "STFT")
+    (sine,) = (node for node in graph.node if node.name.endswith("l_sin_gen/Sin"))
+    spectrum = transform.output[0]
+    graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, [sine.input[0], spectrum]))
+    (inputs[spectrum],) = ort.InferenceSession(model.SerializeToString()).run([spectrum], inputs)
+    graph.output.pop()
+    transform.output[0] = "unread"
+    graph.input.append(onnx.helper.make_tensor_value_info(spectrum, onnx.TensorProto.FLOAT, None))
+    return model, inputs
 
 
 def load(kind, repository):

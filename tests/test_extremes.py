@@ -160,3 +160,12 @@ def test_more_workgroups_than_one_axis_holds(case):
     (actual,), (expected,) = open_session(model).run(None, inputs), reference(model, inputs)
     # A missing last workgroup would be lost in the norm of the whole.
     assert_close([actual, actual.ravel()[-64:]], [expected, expected.ravel()[-64:]])
+
+
+def test_weights_beyond_the_smallest_buffer_limit():
+    """Vulkan promises a kernel only 128 MiB of a buffer."""
+    net = Builder()
+    table = net.random.random([33_000, 1024], np.float32) - 0.5
+    rows = net.op("Gather", net.constant(table), net.input([1, 4], np.int64))
+    model = net.model(net.op("MatMul", rows, net.constant(table.T)))
+    check(model, {"x0": np.array([[0, 32_767, 32_768, -1]])})

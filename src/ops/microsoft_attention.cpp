@@ -31,7 +31,8 @@ Array allowed_keys(const Array& mask, int64_t batch, int64_t queries, int64_t ke
 }
 
 // The keys and values include the past. `mask` and `bias` are the places of those inputs.
-Array attend_with_masks(const Call& call, const Arrays& heads, size_t mask, size_t bias) {
+Array attend_with_masks(const Call& call, const Arrays& heads, int64_t past, size_t mask,
+                        size_t bias) {
   const Array& queries = heads[0];
   const int64_t keys = heads[1].size(2);
   require(heads[1].size(0) == queries.size(0) && heads[2].size(0) == queries.size(0),
@@ -42,10 +43,11 @@ Array attend_with_masks(const Call& call, const Arrays& heads, size_t mask, size
     scoring.bias = select(allowed_keys(call[mask], queries.size(0), queries.size(2), keys), 0.0F,
                           call.real("mask_filter_value", -10000));
   }
-  if (call.flag("unidirectional") && queries.size(2) > 1) {
-    scoring.bias =
-        select(number_diagonals(call.program, queries.size(2), keys) <= keys - queries.size(2),
-               scoring.bias.value_or(0.0F), std::numeric_limits<float>::lowest());
+  if (const int64_t count = queries.size(2); call.flag("unidirectional") && count > 1) {
+    Array seen = number_diagonals(call.program, count, keys) <= past;
+    // The CPU provider never masks the last query, which shows when keys outnumber queries.
+    if (keys > past + count) seen = seen | along(equal(iota(call.program, count), count - 1), 0, 2);
+    scoring.bias = select(seen, scoring.bias.value_or(0.0F), std::numeric_limits<float>::lowest());
   }
   if (call.has(bias)) scoring.bias = scoring.bias ? *scoring.bias + call[bias] : call[bias];
   return join_heads(attend(queries, move_axis(heads[1], 2, 3), heads[2], scoring));
@@ -71,7 +73,8 @@ Arrays multi_head_attention(const Call& call) {
     }
     heads.push_back(index > 0 && call.has(6) ? concat({call[5 + index], x}, 2) : x);
   }
-  return {attend_with_masks(call, heads, 4, 5), heads[1], heads[2]};
+  return {attend_with_masks(call, heads, call.has(6) ? call[6].size(2) : 0, 4, 5), heads[1],
+          heads[2]};
 }
 
 void check_attention(const OnnxNode& node) {
@@ -110,7 +113,7 @@ Arrays packed_attention(const Call& call) {
         split_heads(slice(packed, 2, start, widths[index]), call.integer("num_heads", 0));
     heads.push_back(index > 0 && call.has(4) ? concat({at(call[4], 0, index - 1), x}, 2) : x);
   }
-  Arrays outputs{attend_with_masks(call, heads, 3, 5)};
+  Arrays outputs{attend_with_masks(call, heads, call.has(4) ? call[4].size(3) : 0, 3, 5)};
   if (call.node.has_output(1)) outputs.push_back(stack({heads[1], heads[2]}, 0));
   return outputs;
 }

@@ -19,6 +19,7 @@ struct OpDef {
   // first output. What it declines goes to the routine.
   Value& (*import)(Importer&) = nullptr;
   void (*check)(const OnnxNode&) = nullptr;  // declines the forms that are left to others
+  bool takes_seed = false;  // as a last input, which the graph gets after those of the partition
   // Instead of a routine: the other operators that this one stands for.
   std::vector<OnnxNode> (*expand)(const OnnxNode&) = nullptr;
 };
@@ -45,6 +46,7 @@ std::span<const OpDef> own_ops();
 std::span<const OpDef> pad_ops();
 std::span<const OpDef> pool_ops();
 std::span<const OpDef> quantized_ops();
+std::span<const OpDef> random_ops();
 std::span<const OpDef> recurrent_ops();
 std::span<const OpDef> reduce_ops();
 std::span<const OpDef> reshape_ops();

@@ -7,7 +7,10 @@
 
 namespace vulkite {
 
-OnnxEditor::OnnxEditor(OnnxGraph graph) : graph_(std::move(graph)) { index(); }
+OnnxEditor::OnnxEditor(OnnxGraph graph, uint64_t max_tensor_bytes)
+    : graph_(std::move(graph)), max_tensor_bytes_(max_tensor_bytes) {
+  index();
+}
 
 void OnnxEditor::index() {
   producers_.clear();
@@ -64,12 +67,11 @@ const OnnxNode* OnnxEditor::producer(const OnnxValue& value, std::string_view op
                                                                             : nullptr;
 }
 
-OnnxValue OnnxEditor::add_integers(const std::string& name, std::vector<int64_t> integers) {
-  const auto& kept = constants_.emplace_back(std::move(integers));
-  return {.name = name,
-          .type = ElementType::kInt64,
-          .shape = std::vector{std::ssize(kept)},
-          .constant = std::as_bytes(std::span(kept))};
+OnnxValue OnnxEditor::add_constant(OnnxValue value, std::vector<int64_t> shape,
+                                   std::vector<std::byte> bytes) {
+  value.shape = std::move(shape);
+  value.constant = constants_.emplace_back(std::move(bytes));
+  return value;
 }
 
 std::optional<float> scalar_of(const OnnxValue& value) {

@@ -8,11 +8,11 @@
 
 namespace vulkite {
 
-// Finds in ONNX's own nodes the operators that exporters spell out, and puts those in their place.
+// Rewrites ONNX's own nodes before they are imported, while what an exporter spelled is plain.
 class OnnxEditor {
  public:
   // The result borrows constants from this editor, and from what `graph` borrows.
-  explicit OnnxEditor(OnnxGraph graph);
+  OnnxEditor(OnnxGraph graph, uint64_t max_tensor_bytes);
 
   // Returns the nodes that compute the same output as `root`, or none.
   using Rule = std::vector<OnnxNode> (*)(OnnxEditor&, const OnnxNode& root);
@@ -24,15 +24,19 @@ class OnnxEditor {
   // The node of ONNX's own domain that gives the value, if it is of this type.
   const OnnxNode* producer(const OnnxValue& value, std::string_view op_type) const;
   bool has_one_reader(const OnnxValue& value) const { return readers_.at(value.name) == 1; }
-  OnnxValue add_integers(const std::string& name, std::vector<int64_t> integers);
+  uint64_t max_tensor_bytes() const { return max_tensor_bytes_; }
+
+  // Gives a new value its elements.
+  OnnxValue add_constant(OnnxValue value, std::vector<int64_t> shape, std::vector<std::byte> bytes);
 
  private:
   void index();
 
   OnnxGraph graph_;
+  uint64_t max_tensor_bytes_;
   std::unordered_map<std::string, const OnnxNode*> producers_;
   std::unordered_map<std::string, size_t> readers_;
-  std::deque<std::vector<int64_t>> constants_;
+  std::deque<std::vector<std::byte>> constants_;
 };
 
 // A float constant of one element, and at most one axis.
@@ -53,5 +57,6 @@ std::vector<OnnxNode> recognize_attention(OnnxEditor& editor, const OnnxNode& ro
 std::vector<OnnxNode> recognize_gelu(OnnxEditor& editor, const OnnxNode& root);
 std::vector<OnnxNode> recognize_layer_norm(OnnxEditor& editor, const OnnxNode& root);
 std::vector<OnnxNode> recognize_linear(OnnxEditor& editor, const OnnxNode& root);
+std::vector<OnnxNode> split_large_weights(OnnxEditor& editor, const OnnxNode& root);
 
 }  // namespace vulkite

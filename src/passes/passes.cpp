@@ -2,9 +2,9 @@
 
 namespace vulkite {
 
-void recognize_operators(OnnxEditor& editor) {
-  for (const auto rule :
-       {recognize_attention, recognize_gelu, recognize_layer_norm, recognize_linear}) {
+void rewrite_onnx(OnnxEditor& editor) {
+  for (const auto rule : {recognize_attention, recognize_gelu, recognize_layer_norm,
+                          recognize_linear, split_large_weights}) {
     editor.apply(rule);
   }
 }

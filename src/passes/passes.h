@@ -5,8 +5,8 @@
 
 namespace vulkite {
 
-// Replaces attention, layer norms and GELUs that are spelled out.
-void recognize_operators(OnnxEditor& editor);
+// Replaces attention, layer norms and GELUs that are spelled out, and splits large weights.
+void rewrite_onnx(OnnxEditor& editor);
 
 // Folds, fuses, and then settles every value's layout.
 void optimize(Graph& graph);

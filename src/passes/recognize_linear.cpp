@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/elements.h"
 #include "passes/onnx_editor.h"
 
 namespace vulkite {
@@ -28,7 +29,9 @@ std::vector<OnnxNode> recognize_linear(OnnxEditor& editor, const OnnxNode& root)
   const OnnxValue rows = y.part(0, target->size());
   const OnnxValue product = gemm->has_input(2) ? y.part(1, target->size()) : y;
   target->back() = sizes[0];
-  const OnnxValue shape = editor.add_integers(y.part(2, 1).name, *target);
+  const OnnxValue shape =
+      editor.add_constant({.name = y.part(2, 1).name, .type = ElementType::kInt64},
+                          {std::ssize(*target)}, pack_elements(ElementType::kInt64, *target));
   std::vector nodes{root.step("Reshape", {gemm->inputs[0], shape}, rows),
                     root.step("MatMul", {rows, weights}, product)};
   if (gemm->has_input(2)) nodes.push_back(root.step("Add", {product, gemm->inputs[2]}, y));

@@ -85,7 +85,7 @@ class Lowerer {
 
   Model::Output deliver(const Value& value, size_t index) {
     const Array& array = arrays_[value.id];
-    if (array.host || array.count() == 0) {
+    if (array.count() <= (array.host ? kMaxHostElements : 0)) {
       return {.shape = array.shape, .bytes = pack_elements(array.type, read(array))};
     }
     write_to_output(array, index);
@@ -148,8 +148,8 @@ class Lowerer {
 Model::Model(const std::shared_ptr<Device>& device, const Abilities& abilities,
              const OnnxGraph& onnx)
     : abilities_(with_lane_order(device, abilities)) {
-  OnnxEditor editor(onnx);
-  recognize_operators(editor);
+  OnnxEditor editor(onnx, abilities_.max_buffer_range_bytes);
+  rewrite_onnx(editor);
   graph_ = import_graph(editor.graph());
   optimize(graph_);
   buffers_.resize(graph_.values().size());

@@ -19,6 +19,7 @@ class GraphReader {
 
   // False for the body of an If, Loop or Scan.
   bool is_top_level(const OrtGraph* graph) const;
+  bool is_body_of(const OrtGraph* graph, std::string_view op_type) const;
 
   // The inputs that a caller must feed.
   NameSet required_inputs(const OrtGraph* graph) const;
@@ -47,6 +48,7 @@ class GraphReader {
   using Values = std::vector<const OrtValueInfo*>;
 
   Values inputs(const OrtNode* node) const;
+  Values all_inputs(const OrtNode* node) const;  // with those that its bodies read
   Values outputs(const OrtNode* node) const;
   std::vector<std::string_view> names(const Values& values) const;
   OnnxValue read_value(const OrtValueInfo* info) const;

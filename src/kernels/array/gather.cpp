@@ -58,6 +58,21 @@ Array join(Arrays parts, size_t axis) {
   return launch.for_each_element();
 }
 
+// For a table that is larger than a kernel can bind, as a language model's embeddings may be.
+Array take_in_pieces(const Array& table, const Array& indices, int64_t piece_rows) {
+  const int64_t rows = table.size(0);
+  const uint64_t row_bytes = table.strides[0] * element_bytes(table.type);
+  const Array row = along(select(indices < 0, indices + rows, indices), 0, table.rank());
+  Array taken;
+  for (int64_t first = 0; first < rows; first += piece_rows) {
+    Array piece = slice(table, 0, 0, std::min(piece_rows, rows - first));
+    piece.region = table.region.part(first * row_bytes, piece.size(0) * row_bytes);
+    const Array found = take_along(piece, 0, row - first);
+    taken = first == 0 ? found : select(row < first, taken, found);
+  }
+  return split_axis(taken, 0, indices.shape);
+}
+
 }  // namespace
 
 void require_indices(const Array& indices, int64_t size) {
@@ -89,6 +104,13 @@ Array take_along(const Array& x, size_t axis, const Array& indices) {
 }
 
 Array take(const Array& x, size_t axis, const Array& indices) {
+  const uint64_t limit = x.program->abilities().max_buffer_range_bytes;
+  if (axis == 0 && x.region.size_bytes > limit && x.is_dense() && x.size(0) > 1 && x.count() > 0) {
+    // This many rows at a time keep each piece aligned.
+    const uint64_t unit_bytes = kTensorAlignmentBytes * x.strides[0] * element_bytes(x.type);
+    const auto piece_rows = static_cast<int64_t>(limit / unit_bytes * kTensorAlignmentBytes);
+    if (piece_rows > 0) return take_in_pieces(x, indices, piece_rows);
+  }
   return split_axis(take_along(x, axis, along(indices, axis, x.rank())), axis, indices.shape);
 }
 
