@@ -22,6 +22,25 @@ def vocabulary(repository):
     return json.loads(path.read_text())["model"]["vocab"]
 
 
+def cut(model, inputs, op_type, observed):
+    """Feeds what follows each node of a type with the CPU provider's results for it.
+
+    That keeps a step that magnifies rounding from hiding all others. `observed` become outputs.
+    """
+    graph = model.graph
+    nodes = [node for node in graph.node if node.op_type == op_type]
+    names = [name for node in nodes for name in node.output]
+    graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, [*observed, *names]))
+    results = ort.InferenceSession(model.SerializeToString()).run(names, inputs)
+    del graph.output[-len(names) :]
+    for node in nodes:
+        node.output[:] = [f"unread {name}" for name in node.output]
+    for name, array in zip(names, results, strict=True):
+        element = onnx.helper.np_dtype_to_tensor_dtype(array.dtype)
+        graph.input.append(onnx.helper.make_tensor_value_info(name, element, array.shape))
+    return model, inputs | dict(zip(names, results, strict=True))
+
+
 def minilm(file="model.onnx"):
     known = vocabulary(MINILM)
     rows = [[known[word] for word in f"[CLS] {text} [SEP]".split()] for text in SENTENCES]
@@ -38,7 +57,10 @@ def minilm_fp16():
 
 
 def minilm_quantized():
-    return minilm("model_quantized.onnx")
+    """Cut at each quantiser. Left whole, the CPU provider's own optimisers change it by 4%."""
+    model, inputs = minilm("model_quantized.onnx")
+    kind = "DynamicQuantizeLinear"
+    return cut(model, inputs, kind, [n.input[0] for n in model.graph.node if n.op_type == kind])
 
 
 def piper():
@@ -67,16 +89,8 @@ def kokoro():
         "speed": np.ones(1, np.float32),
     }
     model = onnx.load(downloads.download(KOKORO, "main", "onnx/model.onnx"))
-    graph = model.graph
-    (transform,) = (node for node in graph.node if node.op_type == "STFT")
-    (sine,) = (node for node in graph.node if node.name.endswith("l_sin_gen/Sin"))
-    spectrum = transform.output[0]
-    graph.output.extend(map(onnx.helper.make_empty_tensor_value_info, [sine.input[0], spectrum]))
-    (inputs[spectrum],) = ort.InferenceSession(model.SerializeToString()).run([spectrum], inputs)
-    graph.output.pop()
-    transform.output[0] = "unread"
-    graph.input.append(onnx.helper.make_tensor_value_info(spectrum, onnx.TensorProto.FLOAT, None))
-    return model, inputs
+    (sine,) = (node for node in model.graph.node if node.name.endswith("l_sin_gen/Sin"))
+    return cut(model, inputs, "STFT", [sine.input[0]])
 
 
 def load(kind, repository):
