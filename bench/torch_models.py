@@ -19,7 +19,7 @@ TOKENS = 128
 VOCABULARY = 30522
 
 
-class Bert(torch.nn.Module):
+class Bert(torch.nn.Module):  # type: ignore[misc]  # the linter has no PyTorch
     """From token ids to the last layer's states."""
 
     def __init__(self) -> None:

@@ -25,7 +25,7 @@ Array allowed_keys(const Array& mask, int64_t batch, int64_t queries, int64_t ke
   require(mask.shape == Sizes{batch} || mask.shape == Sizes{2 * batch},
           "its mask has neither one nor two bounds a sequence");
   const Array key = iota(*mask.program, keys);
-  const Array before_end = key < along(slice(mask, 0, 0, batch), 0, 4);
+  Array before_end = key < along(slice(mask, 0, 0, batch), 0, 4);
   if (mask.size(0) == batch) return before_end;
   return before_end & (along(slice(mask, 0, batch, batch), 0, 4) <= key);
 }

@@ -8,11 +8,13 @@ namespace vulkite {
 namespace {
 
 // Steps past factors, and gathers them in `scale`.
-const OnnxValue& unscaled(const OnnxEditor& editor, const OnnxValue& value, float& scale) {
-  const auto scaled = with_factor(editor, value);
-  if (!scaled || !std::isnormal(scale * scaled->scalar)) return value;
-  scale *= scaled->scalar;
-  return unscaled(editor, *scaled->operand, scale);
+OnnxValue unscaled(const OnnxEditor& editor, OnnxValue value, float& scale) {
+  while (const auto scaled = with_factor(editor, value)) {
+    if (!std::isnormal(scale * scaled->scalar)) break;
+    scale *= scaled->scalar;
+    value = *scaled->operand;
+  }
+  return value;
 }
 
 // Where(IsNaN(x), 0, x) gives x.
@@ -24,7 +26,7 @@ const OnnxValue* before_zeroing(const OnnxEditor& editor, const OnnxValue& value
   return test != nullptr && test->inputs[0].name == x.name ? &x : nullptr;
 }
 
-const OnnxValue& before_idle_cast(const OnnxEditor& editor, const OnnxValue& value) {
+OnnxValue before_idle_cast(const OnnxEditor& editor, const OnnxValue& value) {
   const OnnxNode* cast = editor.producer(value, "Cast");
   return cast != nullptr && cast->inputs[0].type == value.type ? cast->inputs[0] : value;
 }
@@ -42,7 +44,7 @@ bool is_matrices(const OnnxValue& value) { return value.shape && value.shape->si
 // MatMul(Softmax(MatMul(q, k) + bias), v), with constant factors on q, k or their product.
 std::vector<OnnxNode> recognize_attention(OnnxEditor& editor, const OnnxNode& root) {
   if (root.op_type != "MatMul") return {};
-  const OnnxValue& shares = before_idle_cast(editor, root.inputs[0]);
+  const OnnxValue shares = before_idle_cast(editor, root.inputs[0]);
   const OnnxValue* zeroed = before_zeroing(editor, shares);
   const OnnxNode* softmax = editor.producer(zeroed != nullptr ? *zeroed : shares, "Softmax");
   if (softmax == nullptr || !is_over_last_axis(*softmax)) return {};
@@ -55,8 +57,8 @@ std::vector<OnnxNode> recognize_attention(OnnxEditor& editor, const OnnxNode& ro
     float scale = 1;
     const OnnxNode* product = editor.producer(unscaled(editor, scores, scale), "MatMul");
     if (product == nullptr) continue;
-    const OnnxValue& queries = unscaled(editor, product->inputs[0], scale);
-    const OnnxValue& keys = unscaled(editor, product->inputs[1], scale);
+    const OnnxValue queries = unscaled(editor, product->inputs[0], scale);
+    const OnnxValue keys = unscaled(editor, product->inputs[1], scale);
     if (!is_matrices(queries) || !is_matrices(keys)) continue;
     const ZeroedRows rows = zeroed != nullptr ? ZeroedRows::kAllUndefined : ZeroedRows::kNone;
     return {{.name = root.name,

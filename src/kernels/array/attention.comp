@@ -1,6 +1,6 @@
 #version 450
-// softmax(scale Q K' + bias) V for kRows queries of one head, kKeys keys at a time. The scores exist
-// only in `scratch`. Each row keeps its greatest score so far, and rescales its sums when that grows.
+// softmax(scale Q K' + bias) V for kRows queries of one head, kKeys keys at a time. The scores
+// exist only in `scratch`. Each row keeps its peak so far, and rescales its sums when that grows.
 #extension GL_GOOGLE_include_directive : require
 #include "../tier.glsl"
 #include "../tensor.glsl"
@@ -22,7 +22,7 @@ layout(binding = 1) restrict readonly buffer Queries { Octet query_octets[]; };
 layout(binding = 2) restrict readonly buffer Keys { Octet key_octets[]; };
 layout(binding = 3) restrict readonly buffer Values { Octet value_octets[]; };
 
-// An offset, and the strides of three batch axes and of a row: in octets, but elements for the bias.
+// An offset, and the strides of three batch axes and a row: in octets, or the bias's elements.
 struct View {
   uint offset, batch, head, member, row;
 };
@@ -104,7 +104,9 @@ void multiply(uint part, uint stride, uint depth, uint columns, bool by_keys) {
   }
 }
 
-vec4 read_product(uint quad) { return read_sums(kSumPart + ROW * kSumStride + quad * kQuadsPerSums); }
+vec4 read_product(uint quad) {
+  return read_sums(kSumPart + ROW * kSumStride + quad * kQuadsPerSums);
+}
 
 vec4 load_bias_quad(uint query, uint first_key) {
   const uint start = start_of(biases) + min(query, query_count - 1) * biases.row;
@@ -138,7 +140,8 @@ float share_out(vec4 scores[kScoreTurns], uint first_key) {
   [[unroll]] for (uint turn = 0; turn < kScoreTurns; ++turn) {
     const uint quad = ROW_QUAD(turn);
     const uvec4 key = quad * 4 + uvec4(0, 1, 2, 3);
-    scores[turn] = mix(vec4(MINUS_INFINITY), read_product(min(quad, kKeys / 4 - 1)) * scale + scores[turn],
+    const vec4 product = read_product(min(quad, kKeys / 4 - 1));
+    scores[turn] = mix(vec4(MINUS_INFINITY), product * scale + scores[turn],
                        lessThan(key, uvec4(min(kKeys, key_count - first_key))));
     peaks = max(peaks, scores[turn]);
   }
@@ -151,7 +154,8 @@ float share_out(vec4 scores[kScoreTurns], uint first_key) {
     const uint quad = ROW_QUAD(turn);
     const vec4 shares = exp(scores[turn] - origin);
     total += dot(shares, vec4(1));
-    if (quad < kKeys / 4) scratch[kSharePart + ROW * kShareStride + quad] = pack_quad(without_nans(shares));
+    if (quad >= kKeys / 4) continue;
+    scratch[kSharePart + ROW * kShareStride + quad] = pack_quad(without_nans(shares));
   }
   return without_nans(vec4(shrink)).x;
 }
@@ -185,16 +189,18 @@ void main() {
     multiply(kSharePart, kShareStride, kKeys, kValueOctets * 8, false);
     barrier();
     [[unroll]] for (uint turn = 0; turn < kResultTurns; ++turn) {
-      results[turn] = results[turn] * shrink + read_product(min(ROW_QUAD(turn), kValueDepth / 4 - 1));
+      const vec4 product = read_product(min(ROW_QUAD(turn), kValueDepth / 4 - 1));
+      results[turn] = results[turn] * shrink + product;
     }
   }
 
   const float sum = across_row(total, false);
   const bool zeroed = (kZeroMaskedRows && sum == 0) || (kZeroNanRows && isnan(sum));
+  const float factor = zeroed ? 0.0 : 1.0 / sum;
   // The output is [batch, query, head, member, depth], which makes joining the heads free.
   const uint row = ((batch.x * query_count + query) * heads + batch.y) * members + batch.z;
   [[unroll]] for (uint turn = 0; turn < kResultTurns; ++turn) {
     if (query >= query_count || ROW_QUAD(turn) >= kValueDepth / 4) continue;
-    store_quad(row * (kValueDepth / 4) + ROW_QUAD(turn), results[turn] * (zeroed ? 0.0 : 1.0 / sum));
+    store_quad(row * (kValueDepth / 4) + ROW_QUAD(turn), results[turn] * factor);
   }
 }
