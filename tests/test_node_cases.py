@@ -1,12 +1,23 @@
 """The node tests that the onnx package generates."""
 
-from collections import Counter
+import pytest
 
 from tests.node_cases import Outcome, judge, plain_cases
 
+PARTS = 8
+# These are missing, or declined in some forms. Together they are under 2% of the eligible tests.
+MAY_BE_DECLINED = {"Det", "Dropout", "MelWeightMatrix", "Pow", "Scan", "TfIdfVectorizer"}
 
-def test_nearly_all_run_on_vulkite_and_none_is_wrong():
-    verdicts = {case.name: judge(case) for case in plain_cases()}
-    assert not {name: why for name, (outcome, why) in verdicts.items() if outcome == Outcome.WRONG}
-    counts = Counter(outcome for outcome, _ in verdicts.values())
-    assert counts[Outcome.RIGHT] >= 0.98 * (counts[Outcome.RIGHT] + counts[Outcome.DECLINED]) > 900
+
+@pytest.mark.parametrize("part", range(PARTS))
+def test_nearly_all_run_on_vulkite_and_none_is_wrong(part):
+    right = 0
+    for case in plain_cases()[part::PARTS]:
+        outcome, detail = judge(case)
+        assert outcome != Outcome.WRONG, f"{case.name}: {detail}"
+        node = case.model.graph.node[-1]
+        assert outcome != Outcome.DECLINED or node.domain or node.op_type in MAY_BE_DECLINED, (
+            case.name
+        )
+        right += outcome == Outcome.RIGHT
+    assert right > 900 / PARTS
