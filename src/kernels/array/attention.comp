@@ -152,7 +152,10 @@ float share_out(vec4 scores[kScoreTurns], uint first_key) {
   total *= shrink;
   [[unroll]] for (uint turn = 0; turn < kScoreTurns; ++turn) {
     const uint quad = ROW_QUAD(turn);
-    const vec4 shares = exp(scores[turn] - origin);
+    vec4 shares = exp(scores[turn] - origin);
+    // Cut to a half's digits before they are summed, so that the result is a true mean of the
+    // values. A conversion there and back would not do: drivers drop it.
+    if (kInputIsHalf) shares = uintBitsToFloat(floatBitsToUint(shares) & ~0x1FFFu);
     total += dot(shares, vec4(1));
     if (quad >= kKeys / 4) continue;
     scratch[kSharePart + ROW * kShareStride + quad] = pack_quad(without_nans(shares));
