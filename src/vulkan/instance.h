@@ -17,7 +17,8 @@ class Instance {
   // Without Vulkan this still succeeds, and adapters() says why there are none.
   //
   // It and its devices last as long as the process. Each takes tenths of a second to make, and
-  // NVIDIA's driver (580) neither survives being reopened many times nor being called during exit.
+  // NVIDIA's drivers are reported to fail when reopened about ten times (slang-rhi issue 757) and
+  // when called during exit (Halide issue 8497).
   static Instance& shared();
 
   ~Instance() = delete;
