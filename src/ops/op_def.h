@@ -28,6 +28,13 @@ struct OpDef {
 void check_floats(const OnnxNode& node);
 void check_narrow(const OnnxNode& node);  // of at most 32 bits
 
+struct OpFamily {
+  std::string_view title;  // in docs/operators.md, which leaves out a family that has none
+  std::span<const OpDef> (*ops)();
+  std::string_view domain;
+};
+std::span<const OpFamily> op_families();
+
 // Each file of operators gives its entries.
 std::span<const OpDef> activation_ops();
 std::span<const OpDef> arithmetic_ops();

@@ -1,5 +1,8 @@
 #include "ops/registry.h"
 
+#include <algorithm>
+#include <array>
+
 #include "ops/op_def.h"
 
 namespace vulkite {
@@ -9,20 +12,45 @@ namespace {
 // What the kernels' parameters have room for, with the axes that routines add.
 constexpr size_t kMaxAxes = 8;
 
-std::vector<std::span<const OpDef>> families_of(const std::string& domain) {
-  if (domain == "com.microsoft") return {microsoft_attention_ops(), microsoft_layer_ops()};
-  if (domain == kOwnDomain) return {own_ops()};
-  if (!domain.empty()) decline("operators of the domain {} are not supported", domain);
-  return {activation_ops(),    arithmetic_ops(), attention_ops(), conv_ops(),      einsum_ops(),
-          fourier_ops(),       gemm_ops(),       generator_ops(), indexing_ops(),  logic_ops(),
-          normalization_ops(), pad_ops(),        pool_ops(),      quantized_ops(), random_ops(),
-          recurrent_ops(),     reduce_ops(),     reshape_ops(),   resize_ops(),    sampling_ops(),
-          selection_ops(),     slicing_ops(),    softmax_ops(),   transpose_ops()};
-}
+constexpr std::string_view kMicrosoft = "com.microsoft";
+
+constexpr auto kFamilies = std::to_array<OpFamily>({
+    {"Arithmetic", arithmetic_ops},
+    {"Activations", activation_ops},
+    {"Logic and types", logic_ops},
+    {"Shapes", reshape_ops},
+    {"Shapes", transpose_ops},
+    {"Slices", slicing_ops},
+    {"Slices", pad_ops},
+    {"Indices", indexing_ops},
+    {"Selection", selection_ops},
+    {"Generators", generator_ops},
+    {"Generators", random_ops},
+    {"Reductions", reduce_ops},
+    {"Normalisation", normalization_ops},
+    {"Normalisation", softmax_ops},
+    {"Products", einsum_ops},
+    {"Products", gemm_ops},
+    {"Convolution", conv_ops},
+    {"Pools", pool_ops},
+    {"Sampling", resize_ops},
+    {"Sampling", sampling_ops},
+    {"Sequences", attention_ops},
+    {"Sequences", recurrent_ops},
+    {"Signals", fourier_ops},
+    {"Quantised", quantized_ops},
+    {kMicrosoft, microsoft_attention_ops, kMicrosoft},
+    {kMicrosoft, microsoft_layer_ops, kMicrosoft},
+    {"", own_ops, kOwnDomain},
+});
 
 const OpDef& find_op(const OnnxNode& node) {
-  for (const auto family : families_of(node.domain)) {
-    for (const OpDef& op : family) {
+  if (std::ranges::find(kFamilies, node.domain, &OpFamily::domain) == kFamilies.end()) {
+    decline("operators of the domain {} are not supported", node.domain);
+  }
+  for (const OpFamily& family : kFamilies) {
+    if (family.domain != node.domain) continue;
+    for (const OpDef& op : family.ops()) {
       if (op.name != node.op_type) continue;
       if (node.since_version < op.first_version || node.since_version > kLastOpset) {
         decline("version {} of {} is not supported", node.since_version, op.name);
@@ -43,6 +71,8 @@ void import_node(Importer& importer, const OnnxNode& node) {
 }
 
 }  // namespace
+
+std::span<const OpFamily> op_families() { return kFamilies; }
 
 void check_floats(const OnnxNode& node) {
   const OnnxValue& input = node.inputs[0];
