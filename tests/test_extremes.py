@@ -169,3 +169,13 @@ def test_weights_beyond_the_smallest_buffer_limit():
     rows = net.op("Gather", net.constant(table), net.input([1, 4], np.int64))
     model = net.model(net.op("MatMul", rows, net.constant(table.T)))
     check(model, {"x0": np.array([[0, 32_767, 32_768, -1]])})
+
+
+@pytest.mark.parametrize("transposed", [0, 1])
+def test_gemm_beyond_the_smallest_buffer_limit(transposed):
+    net = Builder()
+    table = net.random.random([1024, 33_000], np.float32) - 0.5
+    operands = [net.input([2, 1024]), net.constant(table.T if transposed else table)]
+    operands += [net.weights([33_000])] * transposed
+    y = net.op("Gemm", *operands, transB=transposed)
+    check(net.model(net.op("Reshape", y, net.integers([1, 2, 33_000]))))

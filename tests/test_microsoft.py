@@ -133,3 +133,12 @@ def test_cross_attention(shape, unidirectional):
     net = Builder()
     operands = [net.input(TOKENS), net.input(shape), net.input(shape), net.weights([48])]
     check_node(net, "MultiHeadAttention", *operands, num_heads=HEADS, unidirectional=unidirectional)
+
+
+def test_skip_norm_whose_sum_overflows_fp16():
+    net = Builder(np.float16)
+    operands = net.input(TOKENS), net.input(TOKENS), net.weights([WIDTH])
+    model = net.model(net.op("SkipLayerNormalization", *operands, domain="com.microsoft"))
+    inputs = random_inputs(model)
+    inputs["x0"][0, 0, 0] = inputs["x1"][0, 0, 0] = 40_000
+    check(model, inputs)

@@ -146,3 +146,9 @@ LARGE = {
 @pytest.mark.parametrize("case", LARGE)
 def test_large(case):
     assert check_form(LARGE[case]())
+
+
+def test_bounds_that_pass_from_the_host_through_the_device():
+    net = Builder(opset=26)
+    end = net.op("BitCast", net.constant([3], np.uint64), to=TensorProto.INT64)
+    check(net.model(net.op("Slice", net.input([5]), net.integers([0]), end)))

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "base/error.h"
 #include "graph/onnx.h"
 #include "kernels/array/map.h"
@@ -14,6 +16,9 @@ void require(bool condition, fmt::format_string<Args...> format, Args&&... args)
 
 // An attribute that is a list of `count` integers.
 Sizes read_list(const OnnxNode& node, const std::string& name, size_t count, int64_t otherwise);
+
+// An attribute of fused nodes: the rank at which the axis that was named is the last, or 0.
+inline constexpr const char* kAssumedRank = "assumed_rank";
 
 // An ONNX node at the shapes of one plan.
 struct Call {
@@ -40,6 +45,13 @@ struct Call {
                      std::initializer_list<std::string_view> allowed) const;
   // The attribute "axis", as an axis of the first input.
   size_t axis(int64_t otherwise) const { return inputs[0].axis(integer("axis", otherwise)); }
+
+  // Fails if a rewrite took the model's word for a rank, in kAssumedRank, and that was wrong.
+  void require_assumed_rank(size_t rank) const {
+    const int64_t assumed = integer(kAssumedRank, 0);
+    require(assumed == 0 || std::cmp_equal(assumed, rank),
+            "a tensor has {} axes, and the model says {}", rank, assumed);
+  }
 
   ElementType output_type() const { return node.outputs[0].type; }
 

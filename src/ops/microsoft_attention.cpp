@@ -119,6 +119,8 @@ Arrays packed_attention(const Call& call) {
 }
 
 Arrays fused_attention(const Call& call) {
+  call.require_assumed_rank(
+      std::max({call[0].rank(), call[1].rank(), call.has(3) ? call[3].rank() : 0}));
   Scoring scoring{.scale = call.real("scale", 1),
                   .zeroed = static_cast<ZeroedRows>(call.integer("zeroed_rows", 0))};
   if (call.has(3)) scoring.bias = call[3];

@@ -36,24 +36,19 @@ void check_skip_norm(const OnnxNode& node) {
   if (node.has_output(1) || node.has_output(2)) decline("it gives its statistics");
 }
 
-// The bias comes first, so that it folds into the product before it.
+// The sum stays in fp32: the residuals of language models outgrow fp16.
 template <bool kCentres>
-std::vector<OnnxNode> skip_norm(const OnnxNode& node) {
+Arrays skip_norm(const Call& call) {
   constexpr size_t kBias = kCentres ? 4 : 3;
-  const OnnxValue& y = node.outputs[0];
-  std::vector<OnnxNode> steps;
-  OnnxValue x = node.inputs[0];
-  if (node.has_input(kBias)) {
-    x = y.part(0, x.rank());
-    steps.push_back(node.step("Add", {node.inputs[0], node.inputs[kBias]}, x));
-  }
-  const OnnxValue sum = node.has_output(3) ? node.outputs[3] : y.part(1, x.rank());
-  steps.push_back(node.step("Add", {x, node.inputs[1]}, sum));
-  steps.push_back(
-      node.step(kCentres ? "LayerNormalization" : "RMSNormalization",
-                {sum, node.inputs[2], kCentres && node.has_input(3) ? node.inputs[3] : OnnxValue{}},
-                y, {{"epsilon", node.attribute("epsilon", kDefaultEpsilon)}}));
-  return steps;
+  Array total = call[0] + broadcast_to(call[1], call[0].shape);
+  if (call.has(kBias)) total = total + call[kBias];
+  LayerNorm norm{.first_axis = total.axis(-1),
+                 .epsilon = call.real("epsilon", kDefaultEpsilon),
+                 .centres = kCentres,
+                 .gain = call[2],
+                 .output_type = call.output_type()};
+  if (kCentres && call.has(3)) norm.shift = call[3];
+  return {layer_norm(total, norm)[0], {}, {}, total};
 }
 
 Array look_up(const Array& table, const Array& ids) {
@@ -85,10 +80,10 @@ constexpr auto kOps = std::to_array<OpDef>({
     {.name = "FastGelu", .expand = fast_gelu},
     {.name = "Gelu", .expand = gelu},
     {.name = "QuickGelu", .expand = quick_gelu},
-    {.name = "SkipLayerNormalization", .check = check_skip_norm, .expand = skip_norm<true>},
+    {.name = "SkipLayerNormalization", .routine = skip_norm<true>, .check = check_skip_norm},
     {.name = "SkipSimplifiedLayerNormalization",
-     .check = check_skip_norm,
-     .expand = skip_norm<false>},
+     .routine = skip_norm<false>,
+     .check = check_skip_norm},
 });
 
 }  // namespace

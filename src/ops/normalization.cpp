@@ -118,6 +118,7 @@ Arrays group_normalization(const Call& call) {
 
 template <bool kCentres>
 Arrays layer_normalization(const Call& call) {
+  call.require_assumed_rank(call[0].rank());
   LayerNorm norm{.first_axis = call.axis(-1),
                  .epsilon = epsilon_of(call),
                  .centres = kCentres,

@@ -43,6 +43,11 @@ class OnnxEditor {
 std::optional<float> scalar_of(const OnnxValue& value);
 std::optional<std::vector<int64_t>> integers_of(const OnnxValue& value);
 
+// A positive axis rests on the model's word for the rank, which kAssumedRank must then check.
+inline bool is_last_axis(int64_t axis, const OnnxValue& value) {
+  return axis == -1 || (value.shape && axis + 1 == std::ssize(*value.shape));
+}
+
 // value = operand (op) constant, where `op_type` commutes or the constant is second.
 struct WithScalar {
   const OnnxValue* operand;

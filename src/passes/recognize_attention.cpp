@@ -31,12 +31,6 @@ OnnxValue before_idle_cast(const OnnxEditor& editor, const OnnxValue& value) {
   return cast != nullptr && cast->inputs[0].type == value.type ? cast->inputs[0] : value;
 }
 
-bool is_over_last_axis(const OnnxNode& softmax) {
-  const auto axis = softmax.attribute<int64_t>("axis", softmax.since_version >= 13 ? -1 : 1);
-  const auto& shape = softmax.inputs[0].shape;
-  return axis == -1 || (shape && axis + 1 == std::ssize(*shape));
-}
-
 bool is_matrices(const OnnxValue& value) { return value.shape && value.shape->size() >= 2; }
 
 }  // namespace
@@ -47,7 +41,9 @@ std::vector<OnnxNode> recognize_attention(OnnxEditor& editor, const OnnxNode& ro
   const OnnxValue shares = before_idle_cast(editor, root.inputs[0]);
   const OnnxValue* zeroed = before_zeroing(editor, shares);
   const OnnxNode* softmax = editor.producer(zeroed != nullptr ? *zeroed : shares, "Softmax");
-  if (softmax == nullptr || !is_over_last_axis(*softmax)) return {};
+  if (softmax == nullptr) return {};
+  const auto axis = softmax->attribute<int64_t>("axis", softmax->since_version >= 13 ? -1 : 1);
+  if (!is_last_axis(axis, softmax->inputs[0])) return {};
 
   std::vector<std::pair<OnnxValue, OnnxValue>> scores_and_bias{{softmax->inputs[0], {}}};
   if (const OnnxNode* sum = editor.producer(softmax->inputs[0], "Add")) {
@@ -65,7 +61,9 @@ std::vector<OnnxNode> recognize_attention(OnnxEditor& editor, const OnnxNode& ro
              .domain = std::string(kOwnDomain),
              .op_type = "FusedAttention",
              .since_version = 1,
-             .attributes = {{"scale", scale}, {"zeroed_rows", static_cast<int64_t>(rows)}},
+             .attributes = {{"scale", scale},
+                            {kAssumedRank, axis + 1},
+                            {"zeroed_rows", static_cast<int64_t>(rows)}},
              .inputs = {queries, keys, root.inputs[1], bias},
              .outputs = root.outputs}};
   }

@@ -1,18 +1,19 @@
+#include "ops/call.h"
 #include "passes/onnx_editor.h"
 
 namespace vulkite {
 namespace {
 
-// x, if the value is its mean over the last axis, which stays.
-const OnnxValue* averaged(const OnnxEditor& editor, const OnnxValue& value) {
+// x, if the value is its mean over the last axis, which stays. Raises `rank` to the one assumed.
+const OnnxValue* averaged(const OnnxEditor& editor, const OnnxValue& value, int64_t& rank) {
   const OnnxNode* mean = editor.producer(value, "ReduceMean");
   if (mean == nullptr || mean->attribute<int64_t>("keepdims", 1) == 0) return nullptr;
   const OnnxValue& x = mean->inputs[0];
   const auto axes = mean->has_input(1) ? integers_of(mean->inputs[1])
                                        : mean->attribute("axes", std::vector<int64_t>{});
-  if (!axes || axes->size() != 1) return nullptr;
-  const bool last = axes->front() == -1 || (x.shape && axes->front() + 1 == std::ssize(*x.shape));
-  return last ? &x : nullptr;
+  if (!axes || axes->size() != 1 || !is_last_axis(axes->front(), x)) return nullptr;
+  rank = std::max(rank, axes->front() + 1);
+  return &x;
 }
 
 bool is_square_of(const OnnxEditor& editor, const OnnxValue& value, const OnnxValue& x) {
@@ -31,7 +32,8 @@ const OnnxValue* inverted(const OnnxEditor& editor, const OnnxValue& value) {
 }
 
 // x and epsilon, if the value is x / sqrt(mean(x x) + epsilon).
-std::optional<WithScalar> normalized(const OnnxEditor& editor, const OnnxValue& value) {
+std::optional<WithScalar> normalized(const OnnxEditor& editor, const OnnxValue& value,
+                                     int64_t& rank) {
   const OnnxNode* node = editor.producer(value, "Div");
   const OnnxValue* divisor = node != nullptr ? &node->inputs[1] : nullptr;
   if (node == nullptr) {
@@ -41,15 +43,16 @@ std::optional<WithScalar> normalized(const OnnxEditor& editor, const OnnxValue& 
   const OnnxNode* root = divisor != nullptr ? editor.producer(*divisor, "Sqrt") : nullptr;
   const auto sum = root != nullptr ? with_scalar(editor, root->inputs[0], "Add") : std::nullopt;
   if (!sum) return {};
-  const OnnxValue* square = averaged(editor, *sum->operand);
+  const OnnxValue* square = averaged(editor, *sum->operand, rank);
   if (square == nullptr || !is_square_of(editor, *square, node->inputs[0])) return {};
   return WithScalar{node->inputs.data(), sum->scalar};
 }
 
 // x, if the value is x - mean(x).
-const OnnxValue* centred(const OnnxEditor& editor, const OnnxValue& value) {
+const OnnxValue* centred(const OnnxEditor& editor, const OnnxValue& value, int64_t& rank) {
   const OnnxNode* difference = editor.producer(value, "Sub");
-  const OnnxValue* x = difference != nullptr ? averaged(editor, difference->inputs[1]) : nullptr;
+  const OnnxValue* x =
+      difference != nullptr ? averaged(editor, difference->inputs[1], rank) : nullptr;
   return x != nullptr && x->name == difference->inputs[0].name ? x : nullptr;
 }
 
@@ -72,14 +75,15 @@ std::optional<std::pair<OnnxValue, OnnxValue>> with_list(const OnnxNode* node) {
 std::vector<OnnxNode> recognize_layer_norm(OnnxEditor& editor, const OnnxNode& root) {
   const auto shift = with_list(editor.producer(root.outputs[0], "Add"));
   const auto gain = with_list(editor.producer(shift ? shift->second : root.outputs[0], "Mul"));
-  const auto norm = gain ? normalized(editor, gain->second) : std::nullopt;
+  int64_t rank = 0;
+  const auto norm = gain ? normalized(editor, gain->second, rank) : std::nullopt;
   if (!gain || !norm) return {};
-  const OnnxValue* x = centred(editor, *norm->operand);
+  const OnnxValue* x = centred(editor, *norm->operand, rank);
   if (shift && x == nullptr) return {};
   return {root.step(
       x != nullptr ? "LayerNormalization" : "RMSNormalization",
       {x != nullptr ? *x : *norm->operand, gain->first, shift ? shift->first : OnnxValue{}},
-      root.outputs[0], {{"epsilon", norm->scalar}})};
+      root.outputs[0], {{"epsilon", norm->scalar}, {kAssumedRank, rank}})};
 }
 
 }  // namespace vulkite

@@ -125,9 +125,11 @@ Tensor to_tensor(const Array& x) {
 Elements read(const Array& x) {
   if (x.count() == 0) return {};
   if (!x.host) {
-    const bool is_weights = x.program->storages[x.region.storage].kind == Storage::Kind::kWeights;
+    // Only an input, or what a dispatch writes, can be read back.
+    const Storage::Kind kind = x.program->storages[x.region.storage].kind;
+    const bool is_stored = kind == Storage::Kind::kWeights || kind == Storage::Kind::kTable;
     return x.program->read_back(
-        to_tensor(is_weights ? launch_map(Function::kConvert, {x}, x.type) : x));
+        to_tensor(is_stored ? launch_map(Function::kConvert, {x}, x.type) : x));
   }
   Elements elements = host_places(x);
   for (int64_t& element : elements) element = (*x.host)[element];
