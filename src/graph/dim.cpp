@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <numeric>
 
 #include "base/error.h"
@@ -75,6 +76,10 @@ Dim product(std::span<const Dim> dims) {
 }
 
 bool equal_shapes(const Shape& a, const Shape& b) { return std::ranges::equal(a, b, &Dim::equals); }
+
+bool may_be_equal(const Shape& a, const Shape& b) {
+  return std::ranges::equal(a, b, std::not_fn(&Dim::differs));
+}
 
 Shape broadcast_shapes(const Shape& a, const Shape& b) {
   Shape result = a.size() >= b.size() ? a : b;

@@ -40,6 +40,7 @@ using Shape = std::vector<Dim>;
 
 Dim product(std::span<const Dim> dims);
 bool equal_shapes(const Shape& a, const Shape& b);
+bool may_be_equal(const Shape& a, const Shape& b);
 
 // NumPy's broadcasting. Throws if the shapes cannot meet.
 Shape broadcast_shapes(const Shape& a, const Shape& b);

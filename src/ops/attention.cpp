@@ -3,7 +3,6 @@
 #include "kernels/array/attention.h"
 
 #include <array>
-#include <cmath>
 #include <limits>
 
 #include "kernels/array/fold.h"
@@ -33,10 +32,6 @@ Array group_heads(const Array& a, const Array& b) {
 
 Array multiply_heads(const Array& a, const Array& b) {
   return merge_axes(matmul(group_heads(a, b), unsqueeze(b, 2)), 1, 3);
-}
-
-float default_scale(const Array& queries) {
-  return 1 / std::sqrt(static_cast<float>(queries.size(3)));
 }
 
 // What is added to the scores, if anything.

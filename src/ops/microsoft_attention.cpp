@@ -1,7 +1,6 @@
 // The attention operators of com.microsoft, and the engine's own forms that they are built from.
 
 #include <array>
-#include <cmath>
 #include <limits>
 
 #include "kernels/array/attention.h"
@@ -38,7 +37,7 @@ Array attend_with_masks(const Call& call, const Arrays& heads, int64_t past, siz
   require(heads[1].size(0) == queries.size(0) && heads[2].size(0) == queries.size(0),
           "its inputs differ in batch size");
   const float scale = call.real("scale", 0);
-  Scoring scoring{.scale = scale != 0 ? scale : 1 / std::sqrt(static_cast<float>(queries.size(3)))};
+  Scoring scoring{.scale = scale != 0 ? scale : default_scale(queries)};
   if (call.has(mask)) {
     scoring.bias = select(allowed_keys(call[mask], queries.size(0), queries.size(2), keys), 0.0F,
                           call.real("mask_filter_value", -10000));

@@ -1,6 +1,8 @@
 #pragma once
 // What operators on sequences share.
 
+#include <cmath>
+
 #include "kernels/array/gather.h"
 #include "ops/call.h"
 
@@ -59,5 +61,9 @@ inline Array split_heads(const Array& x, int64_t heads) {
 }
 
 inline Array join_heads(const Array& x) { return merge_axes(move_axis(x, 1, 2), 2, 4); }
+
+inline float default_scale(const Array& queries) {
+  return 1 / std::sqrt(static_cast<float>(queries.size(3)));
+}
 
 }  // namespace vulkite

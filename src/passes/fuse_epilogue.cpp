@@ -37,10 +37,6 @@ bool fuse(Graph& graph, Node& node, bool (*suits)(const Shape& input, const Shap
   return false;
 }
 
-bool may_be_equal(const Shape& a, const Shape& b) {
-  return std::ranges::equal(a, b, std::not_fn(&Dim::differs));
-}
-
 }  // namespace
 
 // chain(Conv(x), r) -> Conv(x, r) with the chain as its epilogue, where r has the result's shape.

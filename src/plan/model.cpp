@@ -1,7 +1,5 @@
 #include "plan/model.h"
 
-#include <functional>
-
 #include "base/error.h"
 #include "kernels/lane_order.h"
 #include "ops/primitive.h"
@@ -15,7 +13,7 @@ namespace {
 // The rewrites were proved for the ranks and sizes that the graph declares.
 void check_shape(const Value& value, const Sizes& sizes) {
   const Shape given(sizes.begin(), sizes.end());
-  if (value.has_rank && !std::ranges::equal(value.fact.shape, given, std::not_fn(&Dim::differs))) {
+  if (value.has_rank && !may_be_equal(value.fact.shape, given)) {
     fail(ErrorCode::kInvalidArgument, "'{}' has the shape {}, and the model says {}", value.name,
          describe(given), describe(value.fact.shape));
   }
@@ -51,16 +49,18 @@ class Lowerer {
 
   void lower(const Node& node) {
     const auto* routine = node.as<Routine>();
-    const std::string label =
-        fmt::format("{} '{}': ", routine != nullptr ? routine->onnx.op_type : "node", node.name);
+    const auto label = [&] {
+      return fmt::format("{} '{}': ", routine != nullptr ? routine->onnx.op_type : "node",
+                         node.name);
+    };
     const size_t earlier_checks = program_.checks.size();
     try {
       routine != nullptr ? lower_routine(node, *routine) : lower_primitive(node);
     } catch (const Error& error) {
-      throw Error(error.code(), label + error.what());
+      throw Error(error.code(), label() + error.what());
     }
     for (Check& check : std::span(program_.checks).subspan(earlier_checks)) {
-      check.message.insert(0, label);
+      check.message.insert(0, label());
     }
     name_new_dispatches(node.name);
     for (const Value* input : node.inputs) --reads_left_[input->id];
