@@ -8,6 +8,7 @@ LOCKS = ROOT / "locks"
 DEPS = ROOT / ".deps"
 CACHE = DEPS / "cache"
 CONDA_CHANNEL = "conda-forge"
+PRETENDED_CUDA = "12.9"  # see onnxruntime-headers in locks/direct.toml
 
 
 def lock_file(environment: str, installer: str) -> Path:
@@ -27,6 +28,7 @@ def installer_variables() -> dict[str, str]:
     return inherited | {
         "XDG_CACHE_HOME": str(CACHE),
         "MAMBA_ROOT_PREFIX": str(CACHE / "micromamba"),
+        "CONDA_OVERRIDE_CUDA": PRETENDED_CUDA,
         "PIP_DISABLE_PIP_VERSION_CHECK": "1",
         "PIP_REQUIRE_VIRTUALENV": "0",
         "PIP_ROOT_USER_ACTION": "ignore",

@@ -9,10 +9,18 @@ from typing import Any
 
 import rattler
 
-from tools.layout import CACHE, CONDA_CHANNEL, LOCKS, installer_variables, lock_file, read_lock
+from tools.layout import (
+    CACHE,
+    CONDA_CHANNEL,
+    LOCKS,
+    PRETENDED_CUDA,
+    installer_variables,
+    lock_file,
+    read_lock,
+)
 
 # The oldest machine that the locks must serve, whatever machine resolves them.
-MACHINE = {"__unix": "0", "__linux": "4.18", "__glibc": "2.28"}
+MACHINE = {"__unix": "0", "__linux": "4.18", "__glibc": "2.28", "__cuda": PRETENDED_CUDA}
 
 
 async def resolve_conda(specs: list[str], alone: bool) -> list[str]:

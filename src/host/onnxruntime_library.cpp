@@ -17,7 +17,7 @@ namespace {
 
 // 1.24 fails on models whose nodes a plugin takes in more than one round.
 constexpr int kOldestMinorVersion = 25;
-static_assert(kOldestMinorVersion >= ORT_API_VERSION);
+static_assert(kOldestMinorVersion >= provider::kApiVersion);
 
 std::vector<std::filesystem::path> candidate_files() {
   const std::filesystem::path given = environment_variable("VULKITE_ONNXRUNTIME");
@@ -32,7 +32,7 @@ const OrtApi& load_file(const std::filesystem::path& path) {
       SharedLibrary(path).function<decltype(&OrtGetApiBase)>("OrtGetApiBase")();
   const char* version = base->GetVersionString();
   const bool supported = provider::minor_version(version) >= kOldestMinorVersion;
-  const OrtApi* api = supported ? base->GetApi(ORT_API_VERSION) : nullptr;
+  const OrtApi* api = supported ? base->GetApi(provider::kApiVersion) : nullptr;
   if (api == nullptr) {
     fail(ErrorCode::kNotFound, "it is version {}; expected 1.{} or later", version,
          kOldestMinorVersion);

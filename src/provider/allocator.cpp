@@ -17,7 +17,7 @@ constexpr size_t kMaxIdleBuffers = 64;
 Allocator::Allocator(const OrtMemoryInfo* info, DeviceSource device, uint64_t max_idle_bytes)
     : OrtAllocator{}, info_(info), device_(std::move(device)), max_idle_bytes_(max_idle_bytes) {
   idle_.reserve(kMaxIdleBuffers + 1);  // so that free() cannot fail
-  version = ORT_API_VERSION;
+  version = kApiVersion;
   Alloc = [](OrtAllocator* self, size_t size) {
     return static_cast<Allocator*>(self)->allocate(size);
   };

@@ -14,7 +14,7 @@ namespace {
 class LoopHelper : public OrtLoopKernelHelper {
  public:
   explicit LoopHelper(const Runtime& ort) : OrtLoopKernelHelper{}, ort_(ort) {
-    ort_version_supported = ORT_API_VERSION;
+    ort_version_supported = kApiVersion;
     Release = [](OrtLoopKernelHelper* self) noexcept { delete static_cast<LoopHelper*>(self); };
     ConcatOutput = [](OrtLoopKernelHelper* self, void* /*stream*/, const OrtValue* const* parts,
                       size_t count, void* output, size_t size_bytes) noexcept {
@@ -43,7 +43,7 @@ class LoopHelper : public OrtLoopKernelHelper {
 class ScanHelper : public OrtScanKernelHelper {
  public:
   explicit ScanHelper(const Runtime& ort) : OrtScanKernelHelper{}, ort_(ort) {
-    ort_version_supported = ORT_API_VERSION;
+    ort_version_supported = kApiVersion;
     Release = [](OrtScanKernelHelper* self) noexcept { delete static_cast<ScanHelper*>(self); };
     Transpose = [](OrtScanKernelHelper* self, const size_t*, size_t, const OrtValue*,
                    OrtSyncStream*, OrtValue*) noexcept {

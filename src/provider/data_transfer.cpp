@@ -25,7 +25,7 @@ bool is_host(const Runtime& ort, const OrtMemoryDevice* memory) {
 class DataTransfer : public OrtDataTransferImpl {
  public:
   explicit DataTransfer(const Runtime& runtime) : OrtDataTransferImpl{}, ort_(runtime) {
-    ort_version_supported = ORT_API_VERSION;
+    ort_version_supported = kApiVersion;
     Release = [](OrtDataTransferImpl* self) noexcept { delete static_cast<DataTransfer*>(self); };
     CanCopy = [](const OrtDataTransferImpl* self, const OrtMemoryDevice* source,
                  const OrtMemoryDevice* destination) noexcept {

@@ -13,8 +13,8 @@ namespace {
 OrtStatus* refuse_old_runtime(const OrtApiBase& base) {
   std::array<char, 128> message{};
   fmt::format_to_n(message.data(), message.size() - 1,
-                   "vulkite needs ONNX Runtime 1.{} or later, and this is {}", ORT_API_VERSION,
-                   base.GetVersionString());
+                   "vulkite needs ONNX Runtime 1.{} or later, and this is {}",
+                   vulkite::provider::kApiVersion, base.GetVersionString());
   return base.GetApi(1)->CreateStatus(ORT_NOT_IMPLEMENTED, message.data());
 }
 
@@ -30,9 +30,9 @@ extern "C" {
                                                             size_t capacity, size_t* count) {
   // 1.22 passes no logger, so no later parameter may be touched before this check.
   const int minor = vulkite::provider::minor_version(base->GetVersionString());
-  if (minor < ORT_API_VERSION) return refuse_old_runtime(*base);
+  if (minor < vulkite::provider::kApiVersion) return refuse_old_runtime(*base);
 
-  const vulkite::provider::Runtime ort(*base->GetApi(ORT_API_VERSION));
+  const vulkite::provider::Runtime ort(*base->GetApi(vulkite::provider::kApiVersion));
   return ort.guard([&] {
     *count = 0;
     if (capacity > 0) factories[(*count)++] = new vulkite::provider::Factory(ort, minor, logger);

@@ -47,7 +47,7 @@ ExecutionProvider::ExecutionProvider(const Runtime& ort, const OrtLogger* logger
       placement_(ort, logger),
       device_(std::move(device)),
       options_(std::move(options)) {
-  ort_version_supported = ORT_API_VERSION;
+  ort_version_supported = kApiVersion;
   GetName = [](const OrtEp*) noexcept { return kProviderName; };
   GetCapability = [](OrtEp* self, const OrtGraph* graph, OrtEpGraphSupportInfo* support) noexcept {
     return provider(self).ort_.guard([&] { provider(self).claim_nodes(graph, support); });
@@ -91,7 +91,7 @@ void ExecutionProvider::claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo
   decide_on_nodes(nodes, decisions, support);
   if (top_level) placement_.end_round();
 
-  const OrtNodeFusionOptions fusion{.ort_version_supported = ORT_API_VERSION,
+  const OrtNodeFusionOptions fusion{.ort_version_supported = kApiVersion,
                                     .drop_constant_initializers = true};
   for (const std::vector<size_t>& partition : form_partitions(decisions)) {
     std::vector<const OrtNode*> members;

@@ -63,7 +63,7 @@ Factory::Factory(const Runtime& ort, int ort_minor_version, const OrtLogger* log
     list_device(adapter, one_memory ? 0 : static_cast<int>(devices_.size()));
   }
 
-  ort_version_supported = ORT_API_VERSION;
+  ort_version_supported = kApiVersion;
   GetName = [](const OrtEpFactory*) noexcept { return kProviderName; };
   GetVendor = [](const OrtEpFactory*) noexcept { return "vulkite"; };
   GetVendorId = [](const OrtEpFactory*) noexcept { return kVendorId; };

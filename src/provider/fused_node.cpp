@@ -82,7 +82,7 @@ FusedNode::FusedNode(const Runtime& ort, std::shared_ptr<Device> device,
       device_(std::move(device)),
       input_count_(graph.inputs.size()),
       executable_(device_, std::move(arena), graph, options) {
-  ort_version_supported = ORT_API_VERSION;
+  ort_version_supported = kApiVersion;
   CreateState = [](OrtNodeComputeInfo*, OrtNodeComputeContext*, void** state) -> OrtStatus* {
     *state = nullptr;
     return nullptr;

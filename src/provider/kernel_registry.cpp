@@ -11,7 +11,7 @@ namespace {
 class CopyKernel : public OrtKernelImpl {
  public:
   explicit CopyKernel(const Runtime& ort) : OrtKernelImpl{}, ort_(ort) {
-    ort_version_supported = ORT_API_VERSION;
+    ort_version_supported = kApiVersion;
     Release = [](OrtKernelImpl* self) noexcept { delete static_cast<CopyKernel*>(self); };
     Compute = [](OrtKernelImpl* self, OrtKernelContext* context) noexcept {
       const auto& kernel = *static_cast<CopyKernel*>(self);

@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "provider/runtime_version.h"
+
 namespace vulkite::provider {
 
 template <class T>

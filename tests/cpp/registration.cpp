@@ -14,6 +14,7 @@
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/shared_library.h"
+#include "provider/runtime_version.h"
 
 namespace {
 
@@ -77,8 +78,8 @@ void run_model(Ort::Env& env, const char* model) {
 int main(int argc, char** argv) try {
   if (argc != 3) vulkite::fail(vulkite::ErrorCode::kInvalidArgument, "expected LIBVULKITE MODEL");
   const vulkite::SharedLibrary runtime(vulkite::environment_variable("VULKITE_ONNXRUNTIME"));
-  const OrtApi* api =
-      runtime.function<decltype(&OrtGetApiBase)>("OrtGetApiBase")()->GetApi(ORT_API_VERSION);
+  const OrtApi* api = runtime.function<decltype(&OrtGetApiBase)>("OrtGetApiBase")()->GetApi(
+      vulkite::provider::kApiVersion);
   if (api == nullptr) vulkite::fail(vulkite::ErrorCode::kUnsupported, "ONNX Runtime is too old");
   Ort::InitApi(api);
 
