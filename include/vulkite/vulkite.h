@@ -10,8 +10,11 @@
  * Errors: a function that returns vulkite_error* returns NULL on success. Otherwise its `out_`
  *   parameter is set to NULL and the caller frees the error with vulkite_error_release(). The other
  *   functions cannot fail: given NULL or an index out of range, they return NULL or 0.
+ * Stale handles: a handle is never reused. One that was released, or is of another type, is an
+ *   error that names the argument, and is like NULL to a function that cannot fail.
  * Threads: any thread may call any function. Many may pass one object as const at once; while an
- *   object is passed as non-const, no other call may use it.
+ *   object is passed as non-const, no other call may use it. A session starts a thread of its own
+ *   at its first vulkite_session_submit(), and ends it when released.
  * Growth: later versions add functions and enumerators. Expect values that are not listed here. */
 #ifndef VULKITE_VULKITE_H_
 #define VULKITE_VULKITE_H_
@@ -48,6 +51,18 @@ VULKITE_API vulkite_error_code vulkite_error_get_code(const vulkite_error* error
 VULKITE_API const char* vulkite_error_message(const vulkite_error* error);
 VULKITE_API void vulkite_error_release(vulkite_error* error);
 
+/* ---- ONNX Runtime ---- */
+
+/* ONNX Runtime 1.25 or later is loaded by full path, once, when the first session or tensor is
+ * made. It is the first of these that exists and is new enough:
+ *   1. the file or folder given here, or else in VULKITE_ONNXRUNTIME; nothing else is then tried;
+ *   2. libonnxruntime.so* in the folder of vulkite's own library;
+ *   3. the installed package: the onnxruntime wheel beside vulkite's, then the system's.
+ * An error names each file tried and why it was refused.
+ *
+ * This loads it now. `path` is a full path. It fails if another file is loaded already. */
+VULKITE_API vulkite_error* vulkite_load_onnxruntime(const char* path);
+
 /* ---- Devices ---- */
 
 typedef struct vulkite_device vulkite_device;
@@ -62,10 +77,21 @@ enum {
   VULKITE_DEVICE_SOFTWARE_GPU = 5 /* listed only with VULKITE_ALLOW_SOFTWARE=1 */
 };
 
+typedef int32_t vulkite_power_preference;
+enum {
+  VULKITE_POWER_HIGH_PERFORMANCE = 0, /* discrete GPUs before integrated ones; the default */
+  VULKITE_POWER_LOW = 1               /* integrated GPUs before discrete ones */
+};
+
 /* Lists the usable devices, best first and the CPU last. Needs no ONNX Runtime, and succeeds
- * without Vulkan. Starting Vulkan can take a third of a second: keep the list until your session
- * is open, and they share that cost. */
+ * without Vulkan. The first call that starts Vulkan can take a third of a second. */
 VULKITE_API vulkite_error* vulkite_device_list_create(vulkite_device_list** out_list);
+/* Lists the devices that answer `request`, in the order that a session would try them, or fails
+ * with the causes if none does. A request is "auto" (all), "gpu", "npu", "cpu", a device's id, or a
+ * part of its name. Case does not matter. */
+VULKITE_API vulkite_error* vulkite_device_list_select(const char* request,
+                                                      vulkite_power_preference power,
+                                                      vulkite_device_list** out_list);
 VULKITE_API void vulkite_device_list_release(vulkite_device_list* list);
 VULKITE_API size_t vulkite_device_list_count(const vulkite_device_list* list);
 VULKITE_API const vulkite_device* vulkite_device_list_get(const vulkite_device_list* list,
@@ -82,6 +108,8 @@ VULKITE_API const char* vulkite_device_driver(const vulkite_device* device);
 VULKITE_API vulkite_device_kind vulkite_device_get_kind(const vulkite_device* device);
 /* 0 for the CPU. */
 VULKITE_API uint64_t vulkite_device_memory_bytes(const vulkite_device* device);
+/* What vulkite now holds from the device's driver, in this process. 0 for the CPU. */
+VULKITE_API uint64_t vulkite_device_held_bytes(const vulkite_device* device);
 
 /* ---- Tensors: dense, row-major, in the host's byte order ---- */
 
@@ -106,22 +134,73 @@ enum {
 };
 
 /* Allocates a tensor in the memory of `device`, or of the host if that is NULL or the CPU. `shape`
- * holds `rank` sizes, and may be NULL for a scalar. The contents are unspecified until written.
- * Loads ONNX Runtime as vulkite_session_open() does. */
+ * holds `rank` sizes, and may be NULL for a scalar. The contents are unspecified until written. */
 VULKITE_API vulkite_error* vulkite_tensor_create(const vulkite_device* device,
                                                  vulkite_element_type type, const int64_t* shape,
                                                  size_t rank, vulkite_tensor** out_tensor);
+/* Allocates a host tensor that `device` can reach directly, so that a copy between the two is one
+ * transfer at the speed of the bus. The system cannot page it out. */
+VULKITE_API vulkite_error* vulkite_tensor_create_pinned(const vulkite_device* device,
+                                                        vulkite_element_type type,
+                                                        const int64_t* shape, size_t rank,
+                                                        vulkite_tensor** out_tensor);
+/* Submitted runs keep the memory for as long as they need it. */
 VULKITE_API void vulkite_tensor_release(vulkite_tensor* tensor);
+/* The CPU for a host tensor. */
+VULKITE_API const vulkite_device* vulkite_tensor_device(const vulkite_tensor* tensor);
 VULKITE_API vulkite_element_type vulkite_tensor_type(const vulkite_tensor* tensor);
 VULKITE_API size_t vulkite_tensor_rank(const vulkite_tensor* tensor);
 VULKITE_API const int64_t* vulkite_tensor_shape(const vulkite_tensor* tensor);
 VULKITE_API size_t vulkite_tensor_size_bytes(const vulkite_tensor* tensor);
-/* Both copy the whole tensor, wherever it lives, and return when that is done. `size_bytes` must be
- * the tensor's own; if that is 0, `data` may be NULL. */
+/* The elements of a host tensor, to read or write in place; NULL on a device. This does not wait:
+ * leave them alone while a submitted run uses the tensor. */
+VULKITE_API void* vulkite_tensor_data(vulkite_tensor* tensor);
+/* Both copy the whole tensor, wherever it lives, after the submitted runs that use it, and return
+ * when that is done. `size_bytes` must be the tensor's own; if that is 0, `data` may be NULL.
+ * Reading the output of a submitted run that failed gives that run's error. */
 VULKITE_API vulkite_error* vulkite_tensor_write(vulkite_tensor* tensor, const void* data,
                                                 size_t size_bytes);
 VULKITE_API vulkite_error* vulkite_tensor_read(const vulkite_tensor* tensor, void* data,
                                                size_t size_bytes);
+
+/* ---- An app's own memory and semaphores ---- */
+
+/* What is imported comes from the same device and driver. A Vulkan app finds its own device by the
+ * id, which is VkPhysicalDeviceIDProperties::deviceUUID in hexadecimal. Handles stay the app's, and
+ * may be closed as soon as the import returns. */
+typedef int32_t vulkite_handle_type;
+enum {
+  VULKITE_HANDLE_OPAQUE_FD = 1 /* from vkGetMemoryFdKHR or vkGetSemaphoreFdKHR */
+};
+
+typedef struct vulkite_external_memory {
+  vulkite_handle_type handle_type;
+  int32_t memory_type;   /* its VkMemoryAllocateInfo::memoryTypeIndex; -1: the first device-local */
+  int64_t handle;        /* of an allocation that is not dedicated */
+  uint64_t size_bytes;   /* of that whole allocation */
+  uint64_t offset_bytes; /* where the tensor starts in it */
+} vulkite_external_memory;
+
+/* Makes a tensor on `device` that lies in the app's memory. No byte outside the tensor is written.
+ * Runs use it without a copy if its offset and size are multiples of 256 bytes. Each use acquires
+ * the memory from VK_QUEUE_FAMILY_EXTERNAL and releases it again. */
+VULKITE_API vulkite_error* vulkite_tensor_import(const vulkite_device* device,
+                                                 const vulkite_external_memory* memory,
+                                                 vulkite_element_type type, const int64_t* shape,
+                                                 size_t rank, vulkite_tensor** out_tensor);
+
+typedef struct vulkite_semaphore vulkite_semaphore;
+
+/* Imports a timeline semaphore, for vulkite_session_submit(). */
+VULKITE_API vulkite_error* vulkite_semaphore_import(const vulkite_device* device,
+                                                    vulkite_handle_type handle_type, int64_t handle,
+                                                    vulkite_semaphore** out_semaphore);
+VULKITE_API void vulkite_semaphore_release(vulkite_semaphore* semaphore);
+
+typedef struct vulkite_semaphore_value {
+  const vulkite_semaphore* semaphore;
+  uint64_t value;
+} vulkite_semaphore_value;
 
 /* ---- Sessions: one model on one device ---- */
 
@@ -130,22 +209,36 @@ typedef struct vulkite_session_options vulkite_session_options;
 
 VULKITE_API vulkite_error* vulkite_session_options_create(vulkite_session_options** out_options);
 VULKITE_API void vulkite_session_options_release(vulkite_session_options* options);
-/* "auto", the default, takes the first device of the list that opens. "gpu", "npu", "cpu" and a
- * device's id are orders: vulkite_session_open() meets them or fails. */
+/* `device` is a request, as for vulkite_device_list_select(). The session takes the first device of
+ * that list that opens, so only "auto", the default, falls back to the CPU. */
 VULKITE_API vulkite_error* vulkite_session_options_set_device(vulkite_session_options* options,
                                                               const char* device);
+VULKITE_API vulkite_error* vulkite_session_options_set_power_preference(
+    vulkite_session_options* options, vulkite_power_preference power);
+/* If `strict` is not 0, a session opens only if its device takes every node, and "auto" does not
+ * fall back to the CPU. */
+VULKITE_API vulkite_error* vulkite_session_options_set_strict(vulkite_session_options* options,
+                                                              int32_t strict);
+/* If `tracing` is not 0, the session times each node and dispatch until
+ * vulkite_session_save_trace(). Runs are slower meanwhile. */
+VULKITE_API vulkite_error* vulkite_session_options_set_tracing(vulkite_session_options* options,
+                                                               int32_t tracing);
 /* Sets an option of VulkiteExecutionProvider. It is checked when a session opens on a GPU, and has
  * no effect on the CPU. */
 VULKITE_API vulkite_error* vulkite_session_options_set_provider_option(
     vulkite_session_options* options, const char* key, const char* value);
 
-/* Loads the ONNX model at `path`. NULL `options` means defaults.
- *
- * ONNX Runtime is loaded on first use: from the full path in VULKITE_ONNXRUNTIME if that is set,
- * and otherwise from the folder of vulkite's own library. */
+/* Loads the ONNX model at `path`. NULL `options` means defaults. */
 VULKITE_API vulkite_error* vulkite_session_open(const char* path,
                                                 const vulkite_session_options* options,
                                                 vulkite_session** out_session);
+/* Loads it from memory. `data_folder` holds the files of its external weights, and may be NULL for
+ * a model that has none. */
+VULKITE_API vulkite_error* vulkite_session_open_memory(const void* model, size_t size_bytes,
+                                                       const char* data_folder,
+                                                       const vulkite_session_options* options,
+                                                       vulkite_session** out_session);
+/* Waits for its submitted runs. Those that still wait for a semaphore fail instead. */
 VULKITE_API void vulkite_session_release(vulkite_session* session);
 
 /* Runs the model and returns when the outputs are complete. Many threads may run one session.
@@ -160,6 +253,42 @@ VULKITE_API vulkite_error* vulkite_session_run(const vulkite_session* session,
                                                const vulkite_tensor* const* inputs,
                                                size_t input_count, vulkite_tensor** outputs,
                                                size_t output_count);
+
+/* Ends tracing, and writes ONNX Runtime's profile to `path`: JSON that Perfetto opens. No run may
+ * be under way. */
+VULKITE_API vulkite_error* vulkite_session_save_trace(vulkite_session* session, const char* path);
+
+/* ---- Runs that do not wait ---- */
+
+typedef struct vulkite_fence vulkite_fence;
+
+/* Checks its arguments, queues a run and returns. A session does its queued runs in order.
+ *
+ * Tensors are as for vulkite_session_run(), but `outputs` is only read, and may be NULL if all its
+ * entries would be. For a NULL entry the run makes a tensor on the session's device.
+ * Calls that use a tensor take effect in the order that they were made, across sessions too: pass
+ * an output on, or write the next input, without waiting for the fence. A run whose input comes
+ * from a failed run fails with the same error.
+ * Unless NULL, `wait` holds the run back until it is reached, and `signal` is reached when the run
+ * is done or has failed. Both are on the session's device. */
+VULKITE_API vulkite_error* vulkite_session_submit(
+    const vulkite_session* session, const vulkite_tensor* const* inputs, size_t input_count,
+    vulkite_tensor* const* outputs, size_t output_count, const vulkite_semaphore_value* wait,
+    const vulkite_semaphore_value* signal, vulkite_fence** out_fence);
+
+#define VULKITE_NO_TIMEOUT UINT64_MAX
+
+/* Waits until the run is done or the timeout has passed, and sets *out_done to 1 or 0. A timeout of
+ * 0 polls. If the run failed, this and every later call returns its error. */
+VULKITE_API vulkite_error* vulkite_fence_wait(const vulkite_fence* fence, uint64_t timeout_ns,
+                                              int32_t* out_done);
+/* Gives a new handle to an output of the run. If the run makes that tensor, this waits until its
+ * shape is known, which is usually before the device has done the work; the tensor then keeps the
+ * session's memory in use until it is released. */
+VULKITE_API vulkite_error* vulkite_fence_output(const vulkite_fence* fence, size_t index,
+                                                vulkite_tensor** out_tensor);
+/* The run goes on. */
+VULKITE_API void vulkite_fence_release(vulkite_fence* fence);
 
 /* ---- What a model takes and gives ---- */
 

@@ -19,22 +19,37 @@ vulkite_device_kind public_kind(const ListedDevice& device) {
 }
 
 }  // namespace
+
+PowerPreference power_argument(vulkite_power_preference power) {
+  if (power == VULKITE_POWER_LOW) return PowerPreference::kLow;
+  if (power == VULKITE_POWER_HIGH_PERFORMANCE) return PowerPreference::kHighPerformance;
+  fail(ErrorCode::kInvalidArgument, "power is {}, which is no vulkite_power_preference", power);
+}
+
 }  // namespace vulkite::host
 
 using namespace vulkite::host;
 
 vulkite_error* vulkite_device_list_create(vulkite_device_list** out_list) {
-  return create(out_list, "out_list", [] { return std::make_unique<DeviceList>(list_devices()); });
+  return create(out_list, "out_list", [] { return std::make_shared<DeviceList>(list_devices()); });
 }
 
-void vulkite_device_list_release(vulkite_device_list* list) { delete unwrap(list); }
+vulkite_error* vulkite_device_list_select(const char* request, vulkite_power_preference power,
+                                          vulkite_device_list** out_list) {
+  return create(out_list, "out_list", [&] {
+    return std::make_shared<DeviceList>(
+        find_devices(not_null(request, "request"), power_argument(power)));
+  });
+}
+
+void vulkite_device_list_release(vulkite_device_list* list) { release(list); }
 
 size_t vulkite_device_list_count(const vulkite_device_list* list) {
   return ask(list, [](auto& self) { return self.devices.size(); });
 }
 
 const vulkite_device* vulkite_device_list_get(const vulkite_device_list* list, size_t index) {
-  return ask(list, [&](auto& self) { return handle_at<vulkite_device>(self.devices, index); });
+  return lend<vulkite_device>(list, [&](auto& self) { return item_at(self.devices, index); });
 }
 
 size_t vulkite_device_list_skipped_count(const vulkite_device_list* list) {
@@ -64,4 +79,8 @@ vulkite_device_kind vulkite_device_get_kind(const vulkite_device* device) {
 
 uint64_t vulkite_device_memory_bytes(const vulkite_device* device) {
   return ask(device, [](auto& self) { return self.gpu ? self.gpu->memory_bytes : 0; });
+}
+
+uint64_t vulkite_device_held_bytes(const vulkite_device* device) {
+  return ask(device, [](auto& self) { return self.held_bytes(); });
 }

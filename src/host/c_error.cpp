@@ -47,7 +47,7 @@ vulkite_error_code public_code(ErrorCode code) {
 
 vulkite_error* current_error() noexcept {
   try {
-    return wrap<vulkite_error>(new Error(current_exception_as_error()));
+    return make_handle<vulkite_error>(std::make_shared<Error>(current_exception_as_error()));
   } catch (const std::bad_alloc&) {
     return out_of_memory();
   }
@@ -70,6 +70,4 @@ const char* vulkite_error_message(const vulkite_error* error) {
   return ask(error, [](const Error& self) { return self.what(); });
 }
 
-void vulkite_error_release(vulkite_error* error) {
-  if (error != out_of_memory()) delete unwrap(error);
-}
+void vulkite_error_release(vulkite_error* error) { release(error); }

@@ -1,61 +1,80 @@
+// Options, and the opening of a session.
+
 #include "host/c_boundary.h"
 
 namespace vulkite::host {
 namespace {
 
-template <class Handle>
-std::vector<Object<Handle>*> unwrap_all(Handle* const* handles, size_t count,
-                                        const char* argument) {
-  std::vector<Object<Handle>*> objects;
-  objects.reserve(count);
-  for (Handle* handle : array_argument(handles, count, argument)) objects.push_back(unwrap(handle));
-  return objects;
+std::shared_ptr<Session> open_session(const ModelSource& model,
+                                      const vulkite_session_options* options) {
+  const auto given = optional_argument(options, "options");
+  return std::make_shared<Session>(model, given ? *given : SessionOptions{});
 }
 
 }  // namespace
 }  // namespace vulkite::host
 
+using namespace vulkite;
 using namespace vulkite::host;
 
-vulkite_error* vulkite_session_options_create(vulkite_session_options** out_options) {
-  return create(out_options, "out_options", [] { return std::make_unique<SessionOptions>(); });
+vulkite_error* vulkite_load_onnxruntime(const char* path) {
+  return guarded([&] { load_onnxruntime(not_null(path, "path")); });
 }
 
-void vulkite_session_options_release(vulkite_session_options* options) { delete unwrap(options); }
+vulkite_error* vulkite_session_options_create(vulkite_session_options** out_options) {
+  return create(out_options, "out_options", [] { return std::make_shared<SessionOptions>(); });
+}
+
+void vulkite_session_options_release(vulkite_session_options* options) { release(options); }
 
 vulkite_error* vulkite_session_options_set_device(vulkite_session_options* options,
                                                   const char* device) {
-  return guarded(
-      [&] { not_null(unwrap(options), "options")->device = not_null(device, "device"); });
+  return guarded([&] { argument(options, "options")->device = not_null(device, "device"); });
+}
+
+vulkite_error* vulkite_session_options_set_power_preference(vulkite_session_options* options,
+                                                            vulkite_power_preference power) {
+  return guarded([&] { argument(options, "options")->power = power_argument(power); });
+}
+
+vulkite_error* vulkite_session_options_set_strict(vulkite_session_options* options,
+                                                  int32_t strict) {
+  return guarded([&] { argument(options, "options")->strict = strict != 0; });
+}
+
+vulkite_error* vulkite_session_options_set_tracing(vulkite_session_options* options,
+                                                   int32_t tracing) {
+  return guarded([&] { argument(options, "options")->tracing = tracing != 0; });
 }
 
 vulkite_error* vulkite_session_options_set_provider_option(vulkite_session_options* options,
                                                            const char* key, const char* value) {
   return guarded([&] {
-    not_null(unwrap(options), "options")
+    argument(options, "options")
         ->provider_options.insert_or_assign(not_null(key, "key"), not_null(value, "value"));
   });
 }
 
 vulkite_error* vulkite_session_open(const char* path, const vulkite_session_options* options,
                                     vulkite_session** out_session) {
+  return create(out_session, "out_session",
+                [&] { return open_session({.file = not_null(path, "path")}, options); });
+}
+
+vulkite_error* vulkite_session_open_memory(const void* model, size_t size_bytes,
+                                           const char* data_folder,
+                                           const vulkite_session_options* options,
+                                           vulkite_session** out_session) {
   return create(out_session, "out_session", [&] {
-    return std::make_unique<Session>(not_null(path, "path"),
-                                     options != nullptr ? *unwrap(options) : SessionOptions{});
+    const std::span bytes(static_cast<const std::byte*>(not_null(model, "model")), size_bytes);
+    if (bytes.empty()) fail(ErrorCode::kInvalidArgument, "size_bytes is 0");
+    return open_session({.bytes = bytes, .data_folder = data_folder != nullptr ? data_folder : ""},
+                        options);
   });
 }
 
-void vulkite_session_release(vulkite_session* session) { delete unwrap(session); }
+void vulkite_session_release(vulkite_session* session) { release(session); }
 
-vulkite_error* vulkite_session_run(const vulkite_session* session,
-                                   const vulkite_tensor* const* inputs, size_t input_count,
-                                   vulkite_tensor** outputs, size_t output_count) {
-  return guarded([&] {
-    const Session& self = *not_null(unwrap(session), "session");
-    auto results = self.run(unwrap_all(inputs, input_count, "inputs"),
-                            unwrap_all(outputs, output_count, "outputs"));
-    for (size_t index = 0; index < output_count; ++index) {
-      if (results[index]) outputs[index] = wrap<vulkite_tensor>(results[index].release());
-    }
-  });
+vulkite_error* vulkite_session_save_trace(vulkite_session* session, const char* path) {
+  return guarded([&] { argument(session, "session")->save_trace(not_null(path, "path")); });
 }

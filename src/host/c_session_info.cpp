@@ -9,8 +9,8 @@ size_t vulkite_session_input_count(const vulkite_session* session) {
 }
 
 const vulkite_value_info* vulkite_session_input(const vulkite_session* session, size_t index) {
-  return ask(session,
-             [&](auto& self) { return handle_at<vulkite_value_info>(self.inputs(), index); });
+  return lend<vulkite_value_info>(session,
+                                  [&](auto& self) { return item_at(self.inputs(), index); });
 }
 
 size_t vulkite_session_output_count(const vulkite_session* session) {
@@ -18,8 +18,8 @@ size_t vulkite_session_output_count(const vulkite_session* session) {
 }
 
 const vulkite_value_info* vulkite_session_output(const vulkite_session* session, size_t index) {
-  return ask(session,
-             [&](auto& self) { return handle_at<vulkite_value_info>(self.outputs(), index); });
+  return lend<vulkite_value_info>(session,
+                                  [&](auto& self) { return item_at(self.outputs(), index); });
 }
 
 const char* vulkite_value_info_name(const vulkite_value_info* info) {
@@ -44,7 +44,7 @@ const char* vulkite_value_info_size_name(const vulkite_value_info* info, size_t 
 }
 
 const vulkite_device* vulkite_session_device(const vulkite_session* session) {
-  return ask(session, [](auto& self) { return wrap<const vulkite_device>(&self.device()); });
+  return lend<vulkite_device>(session, [](auto& self) { return &self.device(); });
 }
 
 size_t vulkite_session_skipped_count(const vulkite_session* session) {
@@ -65,9 +65,8 @@ size_t vulkite_session_declined_node_count(const vulkite_session* session) {
 
 const vulkite_node_info* vulkite_session_declined_node(const vulkite_session* session,
                                                        size_t index) {
-  return ask(session, [&](auto& self) {
-    return handle_at<vulkite_node_info>(self.placement().declined, index);
-  });
+  return lend<vulkite_node_info>(
+      session, [&](auto& self) { return item_at(self.placement().declined, index); });
 }
 
 const char* vulkite_node_info_name(const vulkite_node_info* node) {

@@ -1,6 +1,38 @@
 #include <utility>
 
 #include "host/c_boundary.h"
+#include "host/tensor_memory.h"
+
+namespace vulkite::host {
+namespace {
+
+TensorForm form_argument(vulkite_element_type type, const int64_t* shape, size_t rank) {
+  if (!std::in_range<std::underlying_type_t<ElementType>>(type)) {
+    fail(ErrorCode::kInvalidArgument, "type is {}, which is no element type", type);
+  }
+  return {static_cast<ElementType>(type), array_argument(shape, rank, "shape")};
+}
+
+ListedDevice device_or_host(const vulkite_device* device) {
+  const auto listed = optional_argument(device, "device");
+  return listed ? *listed : ListedDevice{};
+}
+
+void require_file_descriptor(vulkite_handle_type type) {
+  if (type != VULKITE_HANDLE_OPAQUE_FD) {
+    fail(ErrorCode::kInvalidArgument, "handle_type is {}; expected VULKITE_HANDLE_OPAQUE_FD", type);
+  }
+}
+
+ExternalMemory memory_argument(const vulkite_external_memory& memory) {
+  require_file_descriptor(memory.handle_type);
+  ExternalMemory external{.descriptor = memory.handle, .size_bytes = memory.size_bytes};
+  if (memory.memory_type != -1) external.memory_type = memory.memory_type;
+  return external;
+}
+
+}  // namespace
+}  // namespace vulkite::host
 
 using namespace vulkite;
 using namespace vulkite::host;
@@ -9,16 +41,34 @@ vulkite_error* vulkite_tensor_create(const vulkite_device* device, vulkite_eleme
                                      const int64_t* shape, size_t rank,
                                      vulkite_tensor** out_tensor) {
   return create(out_tensor, "out_tensor", [&] {
-    if (!std::in_range<std::underlying_type_t<ElementType>>(type)) {
-      fail(ErrorCode::kInvalidArgument, "type is {}, which is no element type", type);
-    }
-    return std::make_unique<Tensor>(device != nullptr ? *unwrap(device) : ListedDevice{},
-                                    static_cast<ElementType>(type),
-                                    array_argument(shape, rank, "shape"));
+    return allocate_tensor(device_or_host(device), form_argument(type, shape, rank));
   });
 }
 
-void vulkite_tensor_release(vulkite_tensor* tensor) { delete unwrap(tensor); }
+vulkite_error* vulkite_tensor_create_pinned(const vulkite_device* device, vulkite_element_type type,
+                                            const int64_t* shape, size_t rank,
+                                            vulkite_tensor** out_tensor) {
+  return create(out_tensor, "out_tensor", [&] {
+    return allocate_pinned_tensor(device_or_host(device), form_argument(type, shape, rank));
+  });
+}
+
+vulkite_error* vulkite_tensor_import(const vulkite_device* device,
+                                     const vulkite_external_memory* memory,
+                                     vulkite_element_type type, const int64_t* shape, size_t rank,
+                                     vulkite_tensor** out_tensor) {
+  return create(out_tensor, "out_tensor", [&] {
+    const ExternalMemory external = memory_argument(*not_null(memory, "memory"));
+    return import_tensor(*argument(device, "device"), external, memory->offset_bytes,
+                         form_argument(type, shape, rank));
+  });
+}
+
+void vulkite_tensor_release(vulkite_tensor* tensor) { release(tensor); }
+
+const vulkite_device* vulkite_tensor_device(const vulkite_tensor* tensor) {
+  return lend<vulkite_device>(tensor, [](auto& self) { return &self.device(); });
+}
 
 vulkite_element_type vulkite_tensor_type(const vulkite_tensor* tensor) {
   return ask(tensor, [](auto& self) { return static_cast<vulkite_element_type>(self.type()); });
@@ -36,16 +86,31 @@ size_t vulkite_tensor_size_bytes(const vulkite_tensor* tensor) {
   return ask(tensor, [](auto& self) { return self.size_bytes(); });
 }
 
+void* vulkite_tensor_data(vulkite_tensor* tensor) {
+  return ask(tensor, [](auto& self) { return self.device().is_cpu() ? self.address() : nullptr; });
+}
+
 vulkite_error* vulkite_tensor_write(vulkite_tensor* tensor, const void* data, size_t size_bytes) {
   return guarded([&] {
-    not_null(unwrap(tensor), "tensor")
-        ->write(array_argument(static_cast<const std::byte*>(data), size_bytes, "data"));
+    write_in_turn(argument(tensor, "tensor"),
+                  array_argument(static_cast<const std::byte*>(data), size_bytes, "data"));
   });
 }
 
 vulkite_error* vulkite_tensor_read(const vulkite_tensor* tensor, void* data, size_t size_bytes) {
   return guarded([&] {
-    not_null(unwrap(tensor), "tensor")
-        ->read(array_argument(static_cast<std::byte*>(data), size_bytes, "data"));
+    read_in_turn(argument(tensor, "tensor"),
+                 array_argument(static_cast<std::byte*>(data), size_bytes, "data"));
   });
 }
+
+vulkite_error* vulkite_semaphore_import(const vulkite_device* device,
+                                        vulkite_handle_type handle_type, int64_t handle,
+                                        vulkite_semaphore** out_semaphore) {
+  return create(out_semaphore, "out_semaphore", [&] {
+    require_file_descriptor(handle_type);
+    return std::make_shared<ExternalSemaphore>(argument(device, "device")->open(), handle);
+  });
+}
+
+void vulkite_semaphore_release(vulkite_semaphore* semaphore) { release(semaphore); }

@@ -1,61 +1,93 @@
 #include "host/onnxruntime_library.h"
 
-#include <dlfcn.h>
 #include <fmt/ranges.h>
 
-#include <array>
-#include <climits>
-#include <string>
-#include <vector>
+#include <algorithm>
+#include <atomic>
+#include <mutex>
 
 #include "base/environment.h"
 #include "base/shared_library.h"
+#include "host/library_search.h"
 #include "provider/runtime_version.h"
 
 namespace vulkite::host {
 namespace {
 
-// 1.24 fails on models whose nodes a plugin takes in more than one round.
-constexpr int kOldestMinorVersion = 25;
-static_assert(kOldestMinorVersion >= provider::kApiVersion);
-
-std::vector<std::filesystem::path> candidate_files() {
-  const std::filesystem::path given = environment_variable("VULKITE_ONNXRUNTIME");
-  if (!given.empty()) return {given};
-  const auto folder = own_library_path().parent_path();
-  return {folder / "libonnxruntime.so.1", folder / "libonnxruntime.so"};
-}
-
-const OrtApi& load_file(const std::filesystem::path& path) {
-  if (!path.is_absolute()) fail(ErrorCode::kNotFound, "it is not a full path");
-  const OrtApiBase* base =
-      SharedLibrary(path).function<decltype(&OrtGetApiBase)>("OrtGetApiBase")();
-  const char* version = base->GetVersionString();
-  const bool supported = provider::minor_version(version) >= kOldestMinorVersion;
-  const OrtApi* api = supported ? base->GetApi(provider::kApiVersion) : nullptr;
-  if (api == nullptr) {
-    fail(ErrorCode::kNotFound, "it is version {}; expected 1.{} or later", version,
-         kOldestMinorVersion);
-  }
-  return *api;
-}
-
-const OrtApi& load() {
-  std::vector<std::string> refusals;
-  for (const auto& path : candidate_files()) {
+// Keeps a sentence for each place that had nothing to take.
+class Search {
+ public:
+  bool try_file(const std::filesystem::path& file) {
     try {
-      return load_file(path);
+      load(file);
+      return true;
     } catch (const Error& error) {
       // Most of the loader's reasons start with the path already.
       const std::string reason = error.what();
-      refusals.push_back(reason.starts_with(path.string()) ? reason
-                                                           : path.string() + ": " + reason);
+      result_.refusals.push_back(reason.starts_with(file.string()) ? reason
+                                                                   : file.string() + ": " + reason);
+      return false;
     }
   }
+
+  bool try_folder(const std::filesystem::path& folder) {
+    const auto files = onnxruntime_files_in(folder);
+    if (files.empty())
+      result_.refusals.push_back(folder.string() + ": it has no libonnxruntime.so*");
+    return std::ranges::any_of(files, [&](const auto& file) { return try_file(file); });
+  }
+
+  const LoadedLibrary& result() const { return result_; }
+
+ private:
+  void load(const std::filesystem::path& file) {
+    if (!file.is_absolute()) fail(ErrorCode::kNotFound, "it is not a full path");
+    const OrtApiBase* base =
+        SharedLibrary(file).function<decltype(&OrtGetApiBase)>("OrtGetApiBase")();
+    result_.file = file;
+    result_.version = base->GetVersionString();
+    const bool supported = provider::minor_version(result_.version) >= provider::kApiVersion;
+    result_.api = supported ? base->GetApi(provider::kApiVersion) : nullptr;
+    if (result_.api == nullptr) {
+      fail(ErrorCode::kNotFound, "it is version {}; expected 1.{} or later", result_.version,
+           provider::kApiVersion);
+    }
+  }
+
+  LoadedLibrary result_;
+};
+
+LoadedLibrary find_library(const std::filesystem::path& given) {
+  Search search;
+  std::error_code ignored;
+  bool found = false;
+  if (given.empty()) {
+    found = std::ranges::any_of(onnxruntime_folders(),
+                                [&](const auto& folder) { return search.try_folder(folder); });
+  } else if (given.is_absolute() && std::filesystem::is_directory(given, ignored)) {
+    found = search.try_folder(given);
+  } else {
+    found = search.try_file(given);
+  }
+  if (found) return search.result();
   fail(ErrorCode::kNotFound,
-       "cannot load ONNX Runtime; set VULKITE_ONNXRUNTIME to the full path of its library\n  tried "
-       "{}",
-       fmt::join(refusals, "\n  tried "));
+       "cannot load ONNX Runtime; put its library beside vulkite's, or set VULKITE_ONNXRUNTIME to "
+       "its full path\n  tried {}",
+       fmt::join(search.result().refusals, "\n  tried "));
+}
+
+// Null `given` is the usual search. After a throw, the next call tries again.
+const LoadedLibrary& load_once(const std::filesystem::path* given) {
+  static std::mutex mutex;
+  static std::atomic<const LoadedLibrary*> loaded = nullptr;  // never destroyed, like the library
+  if (loaded != nullptr) return *loaded;
+  const std::scoped_lock lock(mutex);
+  if (loaded == nullptr) {
+    loaded = new LoadedLibrary(find_library(
+        given != nullptr ? *given
+                         : std::filesystem::path(environment_variable("VULKITE_ONNXRUNTIME"))));
+  }
+  return *loaded;
 }
 
 ErrorCode translate(OrtErrorCode code, ErrorCode otherwise) {
@@ -77,22 +109,17 @@ ErrorCode translate(OrtErrorCode code, ErrorCode otherwise) {
 
 }  // namespace
 
-std::filesystem::path own_library_path() {
-  // dladdr's name may be relative to a working directory that has since changed; the origin was
-  // made absolute when the library loaded.
-  Dl_info info{};
-  void* link_map = nullptr;
-  std::array<char, PATH_MAX> origin{};
-  if (dladdr1(&kOldestMinorVersion, &info, &link_map, RTLD_DL_LINKMAP) == 0 ||
-      dlinfo(link_map, RTLD_DI_ORIGIN, origin.data()) != 0) {
-    fail(ErrorCode::kInternal, "cannot find the path of vulkite's own library");
-  }
-  return (origin.data() / std::filesystem::path(info.dli_fname).filename()).lexically_normal();
-}
+const LoadedLibrary& onnxruntime_library() { return load_once(nullptr); }
 
-const OrtApi& ort() {
-  static const OrtApi& api = load();  // after a throw, the next call tries again
-  return api;
+void load_onnxruntime(const std::filesystem::path& path) {
+  if (path.empty()) fail(ErrorCode::kInvalidArgument, "path is empty");
+  const std::filesystem::path& file = load_once(&path).file;
+  std::error_code ignored;
+  if (!std::filesystem::equivalent(path, file, ignored) &&
+      !std::filesystem::equivalent(path, file.parent_path(), ignored)) {
+    fail(ErrorCode::kInvalidArgument, "path is '{}', but ONNX Runtime is loaded already, from '{}'",
+         path.string(), file.string());
+  }
 }
 
 void check(OrtStatus* status, std::string_view context, ErrorCode likely_cause) {

@@ -5,17 +5,27 @@
 
 #include <filesystem>
 #include <memory>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/error.h"
 
 namespace vulkite::host {
 
-// The absolute path of the file that holds this code.
-std::filesystem::path own_library_path();
+struct LoadedLibrary {
+  const OrtApi* api = nullptr;
+  std::filesystem::path file;
+  std::string version;
+  std::vector<std::string> refusals;  // of each place that was tried before it
+};
 
 // Loads the library on first use. Throws kNotFound, naming each file tried and why it was refused.
-const OrtApi& ort();
+const LoadedLibrary& onnxruntime_library();
+inline const OrtApi& ort() { return *onnxruntime_library().api; }
+
+// Loads it from this file or folder, or throws.
+void load_onnxruntime(const std::filesystem::path& path);
 
 // Frees a failed status and throws its message, after `context` and a colon. `likely_cause`
 // stands in where the status has no telling code.

@@ -4,6 +4,7 @@
 #include <span>
 
 #include "base/error.h"
+#include "host/library_search.h"
 
 namespace vulkite::host {
 namespace {
@@ -81,13 +82,17 @@ const OrtEpDevice* Runtime::provider_device(const ListedDevice& gpu) {
   fail(ErrorCode::kNotFound, "ONNX Runtime does not list the device '{}'", gpu.name());
 }
 
+const OrtMemoryInfo* Runtime::memory_info(const ListedDevice& gpu) {
+  return ort().EpDevice_MemoryInfo(provider_device(gpu), OrtDeviceMemoryType_DEFAULT);
+}
+
 OrtAllocator* Runtime::allocator(const ListedDevice& device) {
   if (device.is_cpu()) return host_allocator();
   const OrtEpDevice* listed = provider_device(device);
+  const OrtMemoryInfo* info = memory_info(device);
   const std::scoped_lock lock(mutex_);
   OrtAllocator* allocator = nullptr;
-  check(ort().GetSharedAllocator(
-      environment(), ort().EpDevice_MemoryInfo(listed, OrtDeviceMemoryType_DEFAULT), &allocator));
+  check(ort().GetSharedAllocator(environment(), info, &allocator));
   // Up to 1.26, registering several devices leaves them without one.
   if (allocator == nullptr) {
     check(ort().CreateSharedAllocator(environment(), listed, OrtDeviceMemoryType_DEFAULT,

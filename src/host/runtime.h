@@ -26,6 +26,7 @@ class Runtime {
   // The first call registers the provider, so that work on the CPU never starts Vulkan.
   const OrtEpDevice* provider_device(const ListedDevice& gpu);
 
+  const OrtMemoryInfo* memory_info(const ListedDevice& gpu);
   OrtAllocator* allocator(const ListedDevice& device);
 
  private:

@@ -1,14 +1,13 @@
 #include "host/session.h"
 
 #include <fmt/ranges.h>
+#include <onnxruntime_session_options_config_keys.h>
 
-#include <algorithm>
 #include <future>
 #include <system_error>
 #include <utility>
 
 #include "base/error.h"
-#include "vulkan/instance.h"
 
 namespace vulkite::host {
 namespace {
@@ -35,148 +34,105 @@ void append_provider(OrtSessionOptions* settings, Runtime& runtime, const Listed
         "cannot select the provider");
 }
 
-void require_count(std::string_view argument, size_t count, size_t expected) {
-  if (count != expected) {
-    fail(ErrorCode::kInvalidArgument, "{} is {}; the model has {}", argument, count, expected);
+OwnedSession create_session(const Runtime& runtime, OrtSessionOptions* settings,
+                            const ModelSource& model) {
+  OrtSession* session = nullptr;
+  if (model.bytes.empty()) {
+    check(ort().CreateSession(runtime.environment(), model.file.c_str(), settings, &session),
+          fmt::format("cannot load the model '{}'", model.file.string()));
+    return OwnedSession(session);
   }
+  // With no folder, ONNX Runtime would read whatever files the model names from the working
+  // directory. Nothing can lie below this one.
+  const char* folder =
+      model.data_folder.empty() ? "/dev/null/no data_folder was given" : model.data_folder.c_str();
+  check(ort().AddSessionConfigEntry(
+      settings, kOrtSessionOptionsModelExternalInitializersFileFolderPath, folder));
+  check(ort().CreateSessionFromArray(runtime.environment(), model.bytes.data(), model.bytes.size(),
+                                     settings, &session),
+        "cannot load the model from memory");
+  return OwnedSession(session);
 }
 
-// The two arrays that OrtApi::Run takes for its inputs, and again for its outputs.
-struct Arguments {
-  Arguments(std::span<const ValueInfo> declared, std::span<const Tensor* const> tensors) {
-    names.reserve(declared.size());
-    values.reserve(declared.size());
-    for (size_t index = 0; index < declared.size(); ++index) {
-      names.push_back(declared[index].name.c_str());
-      values.push_back(tensors[index] != nullptr ? tensors[index]->value() : nullptr);
-    }
-  }
-
-  std::vector<const char*> names;
-  std::vector<OrtValue*> values;
-};
+void require_whole(const Placement& placement, const ListedDevice& device) {
+  if (placement.declined.empty()) return;
+  const DeclinedNode& first = placement.declined.front();
+  fail(ErrorCode::kUnsupported,
+       "the session is strict, and '{}' leaves {} of the model's nodes to the CPU. The first is {} "
+       "'{}': {}",
+       device.name(), placement.declined.size(), first.op_type, first.name, first.reason);
+}
 
 }  // namespace
 
-Session::Session(const std::filesystem::path& model, const SessionOptions& options) {
-  require_file(model);
-  auto runtime = std::async(std::launch::async, Runtime::shared);  // loads while Vulkan starts
-  DeviceList candidates = find_devices(options.device);
-  runtime_ = runtime.get();
+Session::Session(const ModelSource& model, const SessionOptions& options) {
+  if (model.bytes.empty()) require_file(model.file);
+  auto loading = std::async(std::launch::async, Runtime::shared);  // while Vulkan starts
+  DeviceList candidates = find_devices(options.device, options.power);
+  const std::shared_ptr<Runtime> runtime = loading.get();
   skipped_ = std::move(candidates.skipped);
+  if (options.tracing) trace_.emplace();
 
   for (const ListedDevice& device : candidates.devices) {
-    if (device.is_cpu()) {
-      load(device, model, options);
-    } else if (!try_gpu(device, model, options)) {
-      continue;
+    if (!device.is_cpu()) {
+      try_gpu(runtime, device, model, options);
+    } else if (!options.strict || skipped_.empty()) {  // with none skipped, the CPU was asked for
+      load(runtime, device, model, options);
     }
-    device_ = device;
-    inputs_ = inputs_of(session_.get());
-    outputs_ = outputs_of(session_.get());
+    if (!runner_) continue;
+    if (options.strict) require_whole(placement_, device);
+    queue_ = std::make_unique<RunQueue>(runner_);
     return;
   }
-  fail(ErrorCode::kNotFound, "{}", fmt::join(skipped_, "; "));
+  fail(ErrorCode::kNotFound, "no Vulkan GPU opens: {}", fmt::join(skipped_, "; "));
 }
 
-// False if the device does not open. Any other fault would recur on the next device, or be hidden
-// by it, so it is thrown.
-bool Session::try_gpu(const ListedDevice& gpu, const std::filesystem::path& model,
-                      const SessionOptions& options) {
+// Goes on only if the device does not open. Any other fault would recur on the next device, or be
+// hidden by it, so it is thrown.
+void Session::try_gpu(const std::shared_ptr<Runtime>& runtime, const ListedDevice& gpu,
+                      const ModelSource& model, const SessionOptions& options) {
   // The device opens while ONNX Runtime reads and optimises the model; the provider then shares it.
-  auto opening =
-      std::async(std::launch::async, [&] { return Instance::shared().open(gpu.gpu.value()); });
+  auto opening = std::async(std::launch::async, [&] { return gpu.open(); });
   try {
-    load(gpu, model, options);
-    return true;
+    load(runtime, gpu, model, options);
   } catch (const Error&) {
     try {
       opening.get();
     } catch (const Error& cause) {
       skipped_.push_back(fmt::format("Vulkan cannot open '{}': {}", gpu.name(), cause.what()));
-      return false;
+      return;
     }
     throw;
   }
 }
 
-void Session::load(const ListedDevice& device, const std::filesystem::path& model,
-                   const SessionOptions& options) {
+void Session::load(const std::shared_ptr<Runtime>& runtime, const ListedDevice& device,
+                   const ModelSource& model, const SessionOptions& options) {
   OrtSessionOptions* settings = nullptr;
   check(ort().CreateSessionOptions(&settings));
   const OrtOwned<OrtSessionOptions, &OrtApi::ReleaseSessionOptions> owned(settings);
-  if (!device.is_cpu()) append_provider(settings, *runtime_, device, options);
+  if (!device.is_cpu()) append_provider(settings, *runtime, device, options);
+  if (trace_) trace_->enable(settings);
 
-  const PlacementWatch watch;
-  OrtSession* session = nullptr;
-  check(ort().CreateSession(runtime_->environment(), model.c_str(), settings, &session),
-        fmt::format("cannot load the model '{}'", model.string()));
-  session_.reset(session);
-  placement_ = watch.placement();
+  placement_ = {};
+  const PlacementWatch watch(placement_);
+  runner_ = std::make_shared<Runner>(runtime, device, create_session(*runtime, settings, model));
 }
 
-void Session::check_arguments(std::span<const Tensor* const> inputs,
-                              std::span<Tensor* const> outputs) const {
-  require_count("input_count", inputs.size(), inputs_.size());
-  require_count("output_count", outputs.size(), outputs_.size());
-  const auto require_fit = [&](std::string_view role, const ValueInfo& declared,
-                               const Tensor& tensor) {
-    require_match(role, declared, tensor.type(), tensor.shape());
-    if (!tensor.device().is_cpu() && !device_.has_id(tensor.device().id())) {
-      fail(ErrorCode::kInvalidArgument, "{} '{}' is on '{}'; the session runs on '{}'", role,
-           declared.name, tensor.device().name(), device_.name());
-    }
-  };
-  for (size_t index = 0; index < inputs.size(); ++index) {
-    require_supported("input", inputs_[index]);
-    if (inputs[index] == nullptr) {
-      fail(ErrorCode::kInvalidArgument, "input '{}' is NULL", inputs_[index].name);
-    }
-    require_fit("input", inputs_[index], *inputs[index]);
-  }
-  for (size_t index = 0; index < outputs.size(); ++index) {
-    require_supported("output", outputs_[index]);
-    const Tensor* output = outputs[index];
-    if (output == nullptr) continue;
-    // Models misstate the shapes of their outputs, so ONNX Runtime checks these as it runs.
-    require_fit("output", {.name = outputs_[index].name, .type = outputs_[index].type}, *output);
-    if (std::ranges::count(inputs, output) + std::ranges::count(outputs, output) > 1) {
-      fail(ErrorCode::kInvalidArgument, "the tensor for output '{}' is passed more than once",
-           outputs_[index].name);
-    }
-  }
+Outputs Session::run(const Inputs& inputs, Outputs outputs) const {
+  runner_->check_arguments(inputs, outputs);
+  wait_for_turn(inputs, outputs);
+  return runner_->run(inputs, std::move(outputs), Runner::NewOutputs::kOnHost);
 }
 
-std::vector<std::unique_ptr<Tensor>> Session::run(std::span<const Tensor* const> inputs,
-                                                  std::span<Tensor* const> outputs) const {
-  check_arguments(inputs, outputs);
-  const Arguments feeds(inputs_, inputs);
-  Arguments fetches(outputs_, outputs);
-  std::vector<OwnedValue> new_values(outputs.size());
-  check(ort().Run(session_.get(), nullptr, feeds.names.data(), feeds.values.data(), inputs.size(),
-                  fetches.names.data(), outputs.size(), fetches.values.data()),
-        "the run failed");
-  for (size_t index = 0; index < outputs.size(); ++index) {
-    if (outputs[index] == nullptr) new_values[index].reset(fetches.values[index]);
-  }
+std::shared_ptr<Fence> Session::submit(RunRequest request) const {
+  runner_->check_arguments(request.inputs, request.outputs);
+  return queue_->submit(std::move(request));
+}
 
-  std::vector<std::unique_ptr<Tensor>> results(outputs.size());
-  for (size_t index = 0; index < outputs.size(); ++index) {
-    Tensor* output = outputs[index];
-    // For an output that is an input, ONNX Runtime writes nothing and hands back the input.
-    const auto same = std::ranges::find(inputs_, outputs_[index].name, &ValueInfo::name);
-    if (same != inputs_.end()) {
-      const Tensor& input = *inputs[static_cast<size_t>(same - inputs_.begin())];
-      if (output == nullptr) {
-        results[index] = std::make_unique<Tensor>(ListedDevice{}, input.type(), input.shape());
-        output = results[index].get();
-      }
-      output->copy_from(input);
-    } else if (output == nullptr) {
-      results[index] = std::make_unique<Tensor>(runtime_, std::move(new_values[index]));
-    }
-  }
-  return results;
+void Session::save_trace(const std::filesystem::path& path) {
+  if (!trace_) fail(ErrorCode::kInvalidArgument, "session was opened without tracing");
+  trace_->save(runner_->session(), path);
 }
 
 }  // namespace vulkite::host

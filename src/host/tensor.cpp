@@ -2,57 +2,21 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
 #include <cstring>
 #include <utility>
 
 #include "base/error.h"
+#include "base/tensor_size.h"
 #include "host/value_info.h"
 
 namespace vulkite::host {
-namespace {
 
-// More than any machine holds, and far from overflow.
-constexpr size_t kMaxTensorBytes = size_t{1} << 48U;
-
-size_t checked_size_bytes(ElementType type, std::span<const int64_t> shape) {
-  size_t bytes = element_bytes(type);
-  if (bytes == 0) {
-    fail(ErrorCode::kUnsupported, "tensors of {} are not supported", element_name(type));
-  }
-  if (std::ranges::any_of(shape, [](int64_t size) { return size < 0; })) {
-    fail(ErrorCode::kInvalidArgument, "the shape {} has a negative size", shape);
-  }
-  if (std::ranges::find(shape, 0) != shape.end()) return 0;
-  for (const int64_t size : shape) {
-    if (std::cmp_greater(size, kMaxTensorBytes / bytes)) {
-      fail(ErrorCode::kOutOfMemory, "a tensor of shape {} is larger than any memory", shape);
-    }
-    bytes *= static_cast<size_t>(size);
-  }
-  return bytes;
-}
-
-}  // namespace
-
-Tensor::Tensor(const ListedDevice& device, ElementType type, std::span<const int64_t> shape)
-    : runtime_(Runtime::shared()),
-      device_(device),
-      type_(type),
-      shape_(shape.begin(), shape.end()),
-      size_bytes_(checked_size_bytes(type, shape)) {
-  OrtValue* value = nullptr;
-  const auto failure = fmt::format("cannot allocate {} bytes on '{}'", size_bytes_, device.name());
-  check(ort().CreateTensorAsOrtValue(runtime_->allocator(device), shape.data(), shape.size(),
-                                     static_cast<ONNXTensorElementDataType>(type), &value),
-        failure, ErrorCode::kOutOfMemory);
-  value_.reset(value);
-  // ONNX Runtime makes the tensor even if a plugin's allocator gave it no memory.
-  if (size_bytes_ > 0 && address() == nullptr) fail(ErrorCode::kOutOfMemory, "{}", failure);
-}
-
-Tensor::Tensor(std::shared_ptr<Runtime> runtime, OwnedValue value)
-    : runtime_(std::move(runtime)), value_(std::move(value)) {
+Tensor::Tensor(std::shared_ptr<Runtime> runtime, ListedDevice device, OwnedValue value,
+               std::shared_ptr<const void> owner)
+    : runtime_(std::move(runtime)),
+      owner_(std::move(owner)),
+      device_(std::move(device)),
+      value_(std::move(value)) {
   OrtTensorTypeAndShapeInfo* info = nullptr;
   check(ort().GetTensorTypeAndShape(value_.get(), &info));
   const OrtOwned<OrtTensorTypeAndShapeInfo, &OrtApi::ReleaseTensorTypeAndShapeInfo> owned(info);
@@ -65,10 +29,10 @@ void Tensor::write(std::span<const std::byte> source) {
   require_size(source.size());
   if (source.empty()) return;
   if (device_.is_cpu()) {
-    std::memcpy(address(), source.data(), size_bytes_);
+    std::memmove(address(), source.data(), size_bytes_);
   } else {
     // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the view is only read
-    transfer(view_of(const_cast<std::byte*>(source.data())).get(), value());
+    transfer(view_of(const_cast<std::byte*>(source.data()), {type_, shape_}).get(), value());
   }
 }
 
@@ -76,16 +40,19 @@ void Tensor::read(std::span<std::byte> destination) const {
   require_size(destination.size());
   if (destination.empty()) return;
   if (device_.is_cpu()) {
-    std::memcpy(destination.data(), address(), size_bytes_);
+    std::memmove(destination.data(), address(), size_bytes_);
   } else {
-    transfer(value(), view_of(destination.data()).get());
+    transfer(value(), view_of(destination.data(), {type_, shape_}).get());
   }
 }
 
 void Tensor::copy_from(const Tensor& source) {
-  std::vector<std::byte> bytes(source.size_bytes());
-  source.read(bytes);
-  write(bytes);
+  require_size(source.size_bytes());
+  if (source.device().is_cpu()) {
+    write({static_cast<const std::byte*>(source.address()), size_bytes_});
+  } else {
+    transfer(source.value(), value());
+  }
 }
 
 void Tensor::require_size(size_t size_bytes) const {
@@ -101,18 +68,19 @@ void* Tensor::address() const {
   return data;
 }
 
-OwnedValue Tensor::view_of(void* data) const {
-  const OrtAllocator* allocator = host_allocator();
-  OrtValue* view = nullptr;
-  check(ort().CreateTensorWithDataAsOrtValue(allocator->Info(allocator), data, size_bytes_,
-                                             shape_.data(), shape_.size(),
-                                             static_cast<ONNXTensorElementDataType>(type_), &view));
-  return OwnedValue(view);
-}
-
 void Tensor::transfer(const OrtValue* source, OrtValue* destination) const {
   check(ort().CopyTensors(runtime_->environment(), &source, &destination, nullptr, 1),
         "cannot copy the tensor");
+}
+
+OwnedValue view_of(void* data, TensorForm form) {
+  const OrtAllocator* allocator = host_allocator();
+  OrtValue* view = nullptr;
+  check(ort().CreateTensorWithDataAsOrtValue(
+      allocator->Info(allocator), data, checked_size_bytes(form.type, form.shape),
+      form.shape.data(), form.shape.size(), static_cast<ONNXTensorElementDataType>(form.type),
+      &view));
+  return OwnedValue(view);
 }
 
 }  // namespace vulkite::host

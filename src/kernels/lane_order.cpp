@@ -38,11 +38,11 @@ std::array<float, kMaxElements> read_places(const std::shared_ptr<Device>& devic
   buffer.upload(sizeof product, std::as_bytes(std::span(identity)));
   buffer.upload(2 * sizeof product, std::as_bytes(std::span(weights)));
   Recording recording(device, {{.pipeline = pipelines.pipelines[0], .workgroups = 1, .bytes = 1}},
-                      false);
+                      {});
   for (uint32_t binding = 0; binding < kBindingCount; ++binding) {
     recording.bind(0, binding, {&buffer, binding * sizeof product}, sizeof product);
   }
-  recording.run();
+  recording.submit({});
   buffer.download(0, std::as_writable_bytes(std::span(product)));
   return product;
 }

@@ -39,14 +39,16 @@ class Executable::State {
     if (seed_count > 0) seeds_ = std::make_unique<Seeds>(device_, seed_count);
   }
 
-  void run(std::span<const DeviceTensor> inputs, const OutputAllocator& allocate_output) {
+  PendingRun run(std::span<const DeviceTensor> inputs, const OutputAllocator& allocate_output,
+                 DispatchTimes* times) {
     const std::scoped_lock lock(mutex_);
+    times_ = times;
     start_run(inputs);
     Entry* entry = find_entry();
     for (; entry != nullptr && entry->question; entry = find_entry()) {
       answer(*entry->question, entry->plan.get());
     }
-    execute(entry != nullptr ? *entry->plan : make_plan(inputs), allocate_output);
+    return execute(entry != nullptr ? *entry->plan : make_plan(inputs), allocate_output);
   }
 
  private:
@@ -98,10 +100,10 @@ class Executable::State {
     buffer = std::make_unique<Buffer>(device_, size_bytes);
   }
 
-  void execute(Plan& plan, const OutputAllocator& allocate_output) {
+  PendingRun execute(Plan& plan, const OutputAllocator& allocate_output) {
     const std::scoped_lock turn(arena_->mutex);
     reserve(arena_->buffer, plan.arena_bytes());
-    plan.run(*arena_->buffer, places_, allocate_output);
+    return plan.run(*arena_->buffer, places_, allocate_output, times_);
   }
 
   // Its outputs become further inputs of the plans that follow.
@@ -113,7 +115,7 @@ class Executable::State {
       handed_over_.resize(std::max(handed_over_.size(), end));
       reserve(handed_over_[first + index], size_bytes[0]);
       return BufferPlace{.buffer = handed_over_[first + index].get()};
-    });
+    }).finish();
     while (places_.size() < end) places_.push_back({.buffer = handed_over_[places_.size()].get()});
   }
 
@@ -173,6 +175,7 @@ class Executable::State {
   std::list<Entry> entries_;                          // the most recently used first
   Key key_;                                           // kept so that a run allocates nothing
   size_t shapes_end_ = 0;
+  DispatchTimes* times_ = nullptr;
 };
 
 Executable::Executable(std::shared_ptr<Device> device, std::shared_ptr<Arena> arena,
@@ -182,8 +185,9 @@ Executable::Executable(std::shared_ptr<Device> device, std::shared_ptr<Arena> ar
 
 Executable::~Executable() = default;
 
-void Executable::run(std::span<const DeviceTensor> inputs, const OutputAllocator& allocate_output) {
-  state_->run(inputs, allocate_output);
+PendingRun Executable::run(std::span<const DeviceTensor> inputs,
+                           const OutputAllocator& allocate_output, DispatchTimes* times) {
+  return state_->run(inputs, allocate_output, times);
 }
 
 }  // namespace vulkite

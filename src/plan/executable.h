@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "graph/onnx.h"
+#include "plan/pending_run.h"
 #include "vulkan/buffer.h"
 
 namespace vulkite {
@@ -29,7 +30,16 @@ struct DeviceTensor {
   std::vector<int64_t> shape;
 };
 
-// Where tensors live during one run of a partition. A session's partitions take turns with one.
+struct DispatchTime {
+  std::string_view kernel;
+  std::string nodes;
+  Clock::time_point start;  // estimated, from when the run was submitted
+  Clock::duration duration{};
+};
+using DispatchTimes = std::vector<DispatchTime>;
+
+// Where tensors live during one run of a partition. A session's partitions share one, since the
+// device does their runs in turn.
 struct Arena {
   std::mutex mutex;
   std::unique_ptr<Buffer> buffer;
@@ -46,8 +56,10 @@ class Executable {
   // Returns where output `index` of the graph, which has this shape, is to be written.
   using OutputAllocator = std::function<BufferPlace(size_t index, std::span<const int64_t> shape)>;
 
-  // Returns when the outputs are complete. Thread-safe. After an error it can be run again.
-  void run(std::span<const DeviceTensor> inputs, const OutputAllocator& allocate_output);
+  // Returns once the device has the work. With `times`, it waits, and appends those of the
+  // dispatches if the device can measure them. Thread-safe. After an error it can be run again.
+  [[nodiscard]] PendingRun run(std::span<const DeviceTensor> inputs,
+                               const OutputAllocator& allocate_output, DispatchTimes* times);
 
  private:
   class State;

@@ -26,9 +26,7 @@ Plan::Plan(std::shared_ptr<Device> device, Model::Lowered lowered, std::unique_p
       profile_(std::move(profile)),
       tables_(make_buffer(device_, lowered.program.tables)),
       checks_(std::move(lowered.program.checks)),
-      reports_(checks_.size() * Check::kReports),
-      check_buffer_(make_buffer(device_, std::as_bytes(std::span(reports_)))) {
-  for (Model::Output& output : lowered.outputs) outputs_.push_back({std::move(output)});
+      outputs_(std::move(lowered.outputs)) {
   Program& program = lowered.program;
   program.drop_unused_dispatches();
   const Schedule planned = schedule(program);
@@ -42,7 +40,7 @@ Plan::Plan(std::shared_ptr<Device> device, Model::Lowered lowered, std::unique_p
     profile_->peak_live_bytes = planned.peak_live_bytes;
     for (const size_t index : order) profile_->dispatches.push_back(program.dispatches[index]);
   }
-  record(program, planned, order);
+  make_commands(program, planned, order);
 }
 
 Plan::~Plan() {
@@ -52,105 +50,130 @@ Plan::~Plan() {
   }
 }
 
-void Plan::record(const Program& program, const Schedule& schedule, std::span<const size_t> order) {
+void Plan::make_commands(Program& program, const Schedule& schedule,
+                         std::span<const size_t> order) {
   std::vector<PipelineSpec> specs;
   for (const size_t index : order) specs.push_back(program.dispatches[index].pipeline);
   const PipelineSet pipelines = get_pipelines(*device_, specs);
 
-  std::vector<Command> commands;
+  commands_.reserve(order.size());
+  labels_.reserve(order.size());
   size_t level = 0;
   for (const size_t index : order) {
-    const Dispatch& dispatch = program.dispatches[index];
-    commands.push_back({.pipeline = pipelines.pipelines[commands.size()],
-                        .parameters = dispatch.parameters,
-                        .workgroups = static_cast<uint32_t>(dispatch.workload.workgroups),
-                        .barrier_before = schedule.levels[index] != level,
-                        .flops = dispatch.workload.flops,
-                        .bytes = dispatch.workload.bytes});
+    Dispatch& dispatch = program.dispatches[index];
+    sort_bindings(program, schedule, commands_.size(), dispatch);
+    labels_.push_back(
+        {.kernel = dispatch.pipeline.shader->name, .nodes = std::move(dispatch.nodes)});
+    commands_.push_back({.pipeline = pipelines.pipelines[commands_.size()],
+                         .parameters = std::move(dispatch.parameters),
+                         .workgroups = static_cast<uint32_t>(dispatch.workload.workgroups),
+                         .barrier_before = schedule.levels[index] != level,
+                         .flops = dispatch.workload.flops,
+                         .bytes = dispatch.workload.bytes});
     level = schedule.levels[index];
   }
   if (profile_) {
     profile_->pipelines_compiled = pipelines.compiled;
     profile_->barriers = level;
   }
-  recording_ = std::make_unique<Recording>(device_, std::move(commands), profile_ != nullptr);
-  for (size_t command = 0; command < order.size(); ++command) {
-    bind(program, schedule, command, program.dispatches[order[command]]);
-  }
 }
 
-void Plan::bind(const Program& program, const Schedule& schedule, size_t command,
-                const Dispatch& dispatch) {
-  for (uint32_t binding = 0; binding < kBindingCount; ++binding) {
+void Plan::sort_bindings(const Program& program, const Schedule& schedule, size_t command,
+                         const Dispatch& dispatch) {
+  for (uint32_t number = 0; number < kBindingCount; ++number) {
     // A binding that the kernel's constants leave unread must still be valid.
     const Region& region =
-        dispatch.bindings[std::min<size_t>(binding, dispatch.bindings.size() - 1)];
+        dispatch.bindings[std::min<size_t>(number, dispatch.bindings.size() - 1)];
     const Storage& storage = program.storages[region.storage];
-    LateBinding late{command, binding, storage.index, region.offset_bytes, region.size_bytes};
+    Binding binding{command, number, storage.index, region.offset_bytes, region.size_bytes};
     switch (storage.kind) {
       case Storage::Kind::kWeights:
-        bind_late(late, {.buffer = storage.weights});
+        in_constants_.emplace_back(binding, storage.weights);
         break;
       case Storage::Kind::kTable:
-        bind_late(late, {.buffer = tables_.get(), .offset_bytes = storage.index});
+        binding.offset_bytes += storage.index;
+        in_constants_.emplace_back(binding, tables_.get());
         break;
       case Storage::Kind::kCheck:
-        bind_late(late, {.buffer = check_buffer_.get(), .offset_bytes = storage.index});
+        binding.offset_bytes += storage.index;
+        in_reports_.push_back(binding);
         break;
       case Storage::Kind::kArena:
-        late.offset_bytes += schedule.offsets_bytes[region.storage];
-        in_arena_.push_back(late);
+        binding.offset_bytes += schedule.offsets_bytes[region.storage];
+        in_arena_.push_back(binding);
         break;
       case Storage::Kind::kInput:
-        in_inputs_.push_back(late);
+        in_inputs_.push_back(binding);
         break;
       case Storage::Kind::kOutput:
-        in_outputs_.push_back(late);
+        in_outputs_.push_back(binding);
         break;
     }
   }
 }
 
-void Plan::bind_late(const LateBinding& late, BufferPlace place) {
-  place.offset_bytes += late.offset_bytes;
-  if (place.offset_bytes + late.size_bytes > place.buffer->size_bytes()) {
+void Plan::bind(Replay& replay, const Binding& binding, BufferPlace place) {
+  place.offset_bytes += binding.offset_bytes;
+  if (place.offset_bytes + binding.size_bytes > place.buffer->size_bytes()) {
     fail(ErrorCode::kInvalidArgument, "a tensor of {} bytes at {} leaves its buffer of {} bytes",
-         late.size_bytes, place.offset_bytes, place.buffer->size_bytes());
+         binding.size_bytes, place.offset_bytes, place.buffer->size_bytes());
   }
-  recording_->bind(late.command, late.binding, place, late.size_bytes);
+  replay.recording.bind(binding.command, binding.binding, place, binding.size_bytes);
 }
 
-void Plan::report_failed_checks() {
-  if (checks_.empty()) return;
-  const auto bytes = std::as_writable_bytes(std::span(reports_));
-  check_buffer_->download(0, bytes);
-  const auto failure = std::ranges::find(reports_, 1, &Check::Report::failed);
-  if (failure == reports_.end()) return;
-  const int64_t value = failure->value;
-  std::ranges::fill(reports_, Check::Report{});
-  check_buffer_->upload(0, bytes);
-  checks_[(failure - reports_.begin()) / Check::kReports].raise(value);
+const std::shared_ptr<Replay>& Plan::idle_replay(bool timed) {
+  const auto found = std::ranges::find_if(
+      replays_, [&](const auto& replay) { return !replay->busy && replay->timed == timed; });
+  if (found != replays_.end()) return *found;
+  auto replay = std::make_shared<Replay>(device_, commands_, checks_, timed);
+  for (const auto& [binding, buffer] : in_constants_) bind(*replay, binding, {.buffer = buffer});
+  for (const Binding& binding : in_reports_) {
+    bind(*replay, binding, {.buffer = replay->reports.get()});
+  }
+  return replays_.emplace_back(std::move(replay));
 }
 
-void Plan::run(Buffer& arena, std::span<const BufferPlace> inputs,
-               const Executable::OutputAllocator& allocate_output) {
-  for (size_t index = 0; index < outputs_.size(); ++index) {
-    Output& output = outputs_[index];
-    output.place = allocate_output(index, output.shape);
-    if (!output.bytes.empty()) output.place.buffer->upload(output.place.offset_bytes, output.bytes);
+void Plan::report_times(const Replay& replay, Clock::time_point start, DispatchTimes* times) {
+  const std::vector<double> microseconds = replay.recording.microseconds();
+  if (profile_) {
+    if (profile_->runs == 0) profile_->device_bytes = device_->held_bytes();
+    profile_->add_run(microseconds);
   }
-  if (bound_arena_ != arena.serial()) {
-    for (const LateBinding& late : in_arena_) bind_late(late, {.buffer = &arena});
-    bound_arena_ = arena.serial();
+  for (size_t index = 0; times != nullptr && index < microseconds.size(); ++index) {
+    DispatchTime& time = times->emplace_back(labels_[index]);
+    time.start = start;
+    time.duration = std::chrono::round<Clock::duration>(
+        std::chrono::duration<double, std::micro>(microseconds[index]));
+    start += time.duration;
   }
-  for (const LateBinding& late : in_inputs_) bind_late(late, inputs[late.index]);
-  for (const LateBinding& late : in_outputs_) bind_late(late, outputs_[late.index].place);
+}
 
-  recording_->run();
-  report_failed_checks();
-  if (!profile_) return;
-  if (profile_->runs == 0) profile_->device_bytes = device_->held_bytes();
-  profile_->add_run(recording_->microseconds());
+PendingRun Plan::run(Buffer& arena, std::span<const BufferPlace> inputs,
+                     const Executable::OutputAllocator& allocate_output, DispatchTimes* times) {
+  places_.clear();
+  for (const Model::Output& output : outputs_) {
+    const BufferPlace place = allocate_output(places_.size(), output.shape);
+    if (!output.bytes.empty()) place.buffer->upload(place.offset_bytes, output.bytes);
+    places_.push_back(place);
+  }
+  places_.insert(places_.end(), inputs.begin(), inputs.end());
+
+  const bool timed = profile_ != nullptr || (times != nullptr && device_->abilities().timestamps);
+  const std::shared_ptr<Replay>& replay = idle_replay(timed);
+  if (replay->bound_arena != arena.serial()) {
+    for (const Binding& binding : in_arena_) bind(*replay, binding, {.buffer = &arena});
+    replay->bound_arena = arena.serial();
+  }
+  for (const Binding& binding : in_inputs_) bind(*replay, binding, inputs[binding.index]);
+  for (const Binding& binding : in_outputs_) bind(*replay, binding, places_[binding.index]);
+
+  PendingRun pending(replay, device_, replay->submit(places_));
+  if (timed) {
+    const Clock::time_point start = Clock::now();
+    pending.finish();
+    report_times(*replay, start, times);
+  }
+  return pending;
 }
 
 }  // namespace vulkite

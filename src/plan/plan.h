@@ -3,7 +3,7 @@
 #include "plan/executable.h"
 #include "plan/model.h"
 #include "plan/profile.h"
-#include "vulkan/recording.h"
+#include "plan/replay.h"
 
 namespace vulkite {
 
@@ -17,13 +17,14 @@ class Plan {
 
   uint64_t arena_bytes() const { return arena_bytes_; }
 
-  // `arena` has at least arena_bytes(), and may be another from run to run.
-  void run(Buffer& arena, std::span<const BufferPlace> inputs,
-           const Executable::OutputAllocator& allocate_output);
+  // `arena` has at least arena_bytes(), and may be another from run to run. Waits only if it is
+  // timed.
+  PendingRun run(Buffer& arena, std::span<const BufferPlace> inputs,
+                 const Executable::OutputAllocator& allocate_output, DispatchTimes* times);
 
  private:
-  // A binding whose buffer is not the plan's to keep.
-  struct LateBinding {
+  // A binding, relative to a place that may be known only in a run.
+  struct Binding {
     size_t command;
     uint32_t binding;
     size_t index;  // of the input or output
@@ -31,30 +32,29 @@ class Plan {
     uint64_t size_bytes;
   };
 
-  struct Output : Model::Output {
-    BufferPlace place;  // during a run
-  };
-
-  void record(const Program& program, const Schedule& schedule, std::span<const size_t> order);
-  void bind(const Program& program, const Schedule& schedule, size_t command,
-            const Dispatch& dispatch);
-  void bind_late(const LateBinding& late, BufferPlace place);
-  void report_failed_checks();
+  void make_commands(Program& program, const Schedule& schedule, std::span<const size_t> order);
+  void sort_bindings(const Program& program, const Schedule& schedule, size_t command,
+                     const Dispatch& dispatch);
+  static void bind(Replay& replay, const Binding& binding, BufferPlace place);
+  const std::shared_ptr<Replay>& idle_replay(bool timed);
+  void report_times(const Replay& replay, Clock::time_point start, DispatchTimes* times);
 
   std::shared_ptr<Device> device_;
   std::filesystem::path profile_file_;
   std::unique_ptr<Profile> profile_;
   std::unique_ptr<Buffer> tables_;
   std::vector<Check> checks_;
-  std::vector<Check::Report> reports_;
-  std::unique_ptr<Buffer> check_buffer_;
-  std::unique_ptr<Recording> recording_;
-  std::vector<LateBinding> in_arena_;
-  std::vector<LateBinding> in_inputs_;
-  std::vector<LateBinding> in_outputs_;
-  std::vector<Output> outputs_;
+  std::vector<Command> commands_;
+  DispatchTimes labels_;  // one a command
+  std::vector<std::pair<Binding, Buffer*>> in_constants_;
+  std::vector<Binding> in_reports_;
+  std::vector<Binding> in_arena_;
+  std::vector<Binding> in_inputs_;
+  std::vector<Binding> in_outputs_;
+  std::vector<Model::Output> outputs_;
+  std::vector<BufferPlace> places_;  // during a run: of the outputs, and then of the inputs
   uint64_t arena_bytes_ = 0;
-  uint64_t bound_arena_ = 0;  // its serial
+  std::vector<std::shared_ptr<Replay>> replays_;  // as many as have been in flight at once
 };
 
 }  // namespace vulkite

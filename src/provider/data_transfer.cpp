@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "provider/address_space.h"
 #include "provider/allocator.h"
+#include "provider/queued_run.h"
 
 namespace vulkite::provider {
 namespace {
@@ -57,6 +58,7 @@ void copy_tensor(const Runtime& ort, const OrtValue* source, OrtValue* destinati
     fail(ErrorCode::kInvalidArgument, "cannot copy a tensor of {} bytes to one of {} bytes",
          size_bytes, room_bytes);
   }
+  finish_queued_partition();
   if (size_bytes == 0) return;
 
   if (is_host(ort, ort.ep().Value_GetMemoryDevice(destination))) {

@@ -10,6 +10,7 @@
 #include "provider/control_flow.h"
 #include "provider/fused_node.h"
 #include "provider/kernel_registry.h"
+#include "provider/profiler.h"
 
 namespace vulkite::provider {
 namespace {
@@ -69,6 +70,9 @@ ExecutionProvider::ExecutionProvider(const Runtime& ort, const OrtLogger* logger
   };
   CreateAllocator = [](OrtEp* self, const OrtMemoryInfo* info, OrtAllocator** allocator) noexcept {
     return provider(self).ort_.guard([&] { *allocator = provider(self).make_allocator(info); });
+  };
+  CreateProfiler = [](OrtEp* self, OrtEpProfilerImpl** profiler) noexcept {
+    return provider(self).ort_.guard([&] { *profiler = new Profiler(provider(self).ort_); });
   };
   OnRunStart = [](OrtEp* self, const OrtRunOptions*) noexcept {
     return provider(self).ort_.guard([&] { provider(self).placement_.report_once(); });

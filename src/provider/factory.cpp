@@ -8,8 +8,10 @@
 #include "provider/allocator.h"
 #include "provider/data_transfer.h"
 #include "provider/execution_provider.h"
+#include "provider/importer.h"
 #include "provider/options.h"
 #include "provider/placement.h"
+#include "provider/stream.h"
 #include "vulkan/instance.h"
 
 namespace vulkite::provider {
@@ -68,7 +70,6 @@ Factory::Factory(const Runtime& ort, int ort_minor_version, const OrtLogger* log
   GetVendor = [](const OrtEpFactory*) noexcept { return "vulkite"; };
   GetVendorId = [](const OrtEpFactory*) noexcept { return kVendorId; };
   GetVersion = [](const OrtEpFactory*) noexcept { return VULKITE_VERSION; };
-  IsStreamAware = [](const OrtEpFactory*) noexcept { return false; };
   // ONNX Runtime's own list misses GPUs, in containers for one, and cannot be matched to Vulkan's.
   GetSupportedDevices = [](OrtEpFactory* self, const OrtHardwareDevice* const*, size_t,
                            OrtEpDevice** listed, size_t capacity, size_t* count) noexcept {
@@ -98,6 +99,28 @@ Factory::Factory(const Runtime& ort, int ort_minor_version, const OrtLogger* log
   };
   CreateDataTransfer = [](OrtEpFactory* self, OrtDataTransferImpl** transfer) noexcept {
     return factory(self).ort_.guard([&] { *transfer = make_data_transfer(factory(self).ort_); });
+  };
+  offer_imports();
+}
+
+void Factory::offer_imports() {
+  CreateExternalResourceImporterForDevice = [](OrtEpFactory* self, const OrtEpDevice* device,
+                                               OrtExternalResourceImporterImpl** made) noexcept {
+    return factory(self).ort_.guard([&] {
+      const Runtime& ort = factory(self).ort_;
+      const OrtHardwareDevice* hardware = ort->EpDevice_Device(device);
+      const Adapter& adapter = factory(self).best_of({&hardware, 1});
+      *made = make_importer(ort, device, Instance::shared().open(adapter));
+      factory(self).has_importer_ = true;
+    });
+  };
+  // Streams add work to every run of a session, and only semaphores need one.
+  IsStreamAware = [](const OrtEpFactory* self) noexcept {
+    return static_cast<const Factory*>(self)->has_importer_.load();
+  };
+  CreateSyncStreamForDevice = [](OrtEpFactory* self, const OrtMemoryDevice*,
+                                 const OrtKeyValuePairs*, OrtSyncStreamImpl** made) noexcept {
+    return factory(self).ort_.guard([&] { *made = make_stream(factory(self).ort_); });
   };
 }
 
@@ -131,16 +154,19 @@ OrtEpDevice* Factory::make_ep_device(const ListedDevice& device) {
   return ep_device.release();
 }
 
-OrtEp* Factory::make_provider(std::span<const OrtHardwareDevice* const> chosen,
-                              const OrtSessionOptions* session_options,
-                              const OrtLogger* logger) const {
-  EngineOptions options = read_options(ort_, session_options);
+const Adapter& Factory::best_of(std::span<const OrtHardwareDevice* const> chosen) const {
   const auto best = std::ranges::find_if(devices_, [&](const ListedDevice& device) {
     return std::ranges::count(chosen, device.hardware.get()) > 0;
   });
   if (best == devices_.end()) fail(ErrorCode::kNotFound, "no chosen device is one of vulkite's");
+  return *best->adapter;
+}
 
-  const Adapter& adapter = *best->adapter;
+OrtEp* Factory::make_provider(std::span<const OrtHardwareDevice* const> chosen,
+                              const OrtSessionOptions* session_options,
+                              const OrtLogger* logger) const {
+  EngineOptions options = read_options(ort_, session_options);
+  const Adapter& adapter = best_of(chosen);
   ort_.log(logger, ORT_LOGGING_LEVEL_INFO,
            fmt::format("vulkite runs on {} ({})", adapter.name, adapter.driver));
   return new ExecutionProvider(ort_, logger, Instance::shared().open(adapter), std::move(options));

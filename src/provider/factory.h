@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <span>
 #include <vector>
 
@@ -21,14 +22,17 @@ class Factory : public OrtEpFactory {
     OrtOwned<OrtMemoryInfo> memory;
   };
 
+  void offer_imports();
   void list_device(const Adapter& adapter, int memory_id);
   OrtEpDevice* make_ep_device(const ListedDevice& device);
+  const Adapter& best_of(std::span<const OrtHardwareDevice* const> chosen) const;
   OrtEp* make_provider(std::span<const OrtHardwareDevice* const> chosen,
                        const OrtSessionOptions* session_options, const OrtLogger* logger) const;
   OrtAllocator* make_shared_allocator(const OrtMemoryInfo* info) const;
 
   Runtime ort_;
   std::vector<ListedDevice> devices_;  // best first
+  std::atomic<bool> has_importer_ = false;
 };
 
 }  // namespace vulkite::provider

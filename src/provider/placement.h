@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/thread_scope.h"
+
 namespace vulkite {
 
 inline constexpr const char* kProviderName = "VulkiteExecutionProvider";
@@ -21,23 +23,7 @@ struct Placement {
   std::vector<DeclinedNode> declined;
 };
 
-// While it lives, learns the placement of the session that this thread creates. If creating the
-// session fails, it still holds what was decided until then.
-class PlacementWatch {
- public:
-  PlacementWatch();
-  ~PlacementWatch();
-  PlacementWatch(const PlacementWatch&) = delete;
-  PlacementWatch& operator=(const PlacementWatch&) = delete;
-
-  const Placement& placement() const { return placement_; }
-
-  // The provider's side: what this thread's watch holds, or null if it has none.
-  static Placement* current();
-
- private:
-  Placement placement_;
-  Placement* outer_;
-};
+// While it lives, fills in the placement of the session that this thread creates.
+using PlacementWatch = ThreadScope<Placement>;
 
 }  // namespace vulkite

@@ -6,9 +6,9 @@
 
 namespace vulkite::provider {
 
-// The version of ONNX Runtime's interface that we ask for and implement. The headers are newer, and
-// what they add is used only where minor_version() allows.
-inline constexpr int kApiVersion = 24;
+// The oldest ONNX Runtime that we serve, and so the version of its interface that we ask for and
+// implement. 1.24 fails on models whose nodes a plugin takes in more than one round.
+inline constexpr int kApiVersion = 25;
 
 // The 25 of "1.25.0", or 0 if the text is no version 1.x. Callers go by OrtApiBase's text, because
 // its GetApi() prints when it is asked for a version that it lacks.

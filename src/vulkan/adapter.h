@@ -42,6 +42,8 @@ struct Abilities {
   bool host_visible_memory = false;   // the host can map the device's main heap
   bool keeps_special_values = false;  // fp32 NaNs and infinities, when a shader asks
   bool timestamps = false;
+  bool imports_memory = false;      // from an opaque file descriptor
+  bool imports_semaphores = false;  // timeline ones, likewise
 };
 
 // A physical device, not yet opened.

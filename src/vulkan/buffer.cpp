@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 
 #include "base/arithmetic.h"
 #include "base/error.h"
-#include "vulkan/context.h"
+#include "base/parallel.h"
+#include "vulkan/queue.h"
 #include "vulkan/staging.h"
 
 namespace vulkite {
@@ -14,14 +16,6 @@ namespace {
 uint64_t next_serial() {
   static std::atomic<uint64_t> last = 0;
   return ++last;
-}
-
-VmaAllocationCreateInfo device_memory(const Abilities& abilities) {
-  if (!abilities.host_visible_memory) return {.usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE};
-  return {.flags = VMA_ALLOCATION_CREATE_HOST_ACCESS_SEQUENTIAL_WRITE_BIT |
-                   VMA_ALLOCATION_CREATE_MAPPED_BIT,
-          .usage = VMA_MEMORY_USAGE_AUTO_PREFER_DEVICE,
-          .requiredFlags = VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT};
 }
 
 void require_inside(const Buffer& buffer, uint64_t offset_bytes, uint64_t size_bytes) {
@@ -39,26 +33,30 @@ void with_staging(const Device& device, const Use& use) {
   use(*context.staging);
 }
 
-}  // namespace
-
-Buffer::Allocation::Allocation(const Device::Context& context, uint64_t size_bytes,
-                               const VmaAllocationCreateInfo& info) {
-  const VkBufferCreateInfo buffer_info{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-                                       .size = size_bytes,
-                                       .usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT |
-                                                VK_BUFFER_USAGE_TRANSFER_SRC_BIT |
-                                                VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-  VmaAllocator allocator = context.allocator.get();
-  VmaAllocation allocation = VK_NULL_HANDLE;
-  const VkResult result = vmaCreateBufferWithAlignment(
-      allocator, &buffer_info, &info, kTensorAlignmentBytes, &buffer, &allocation, nullptr);
-  if (result != VK_SUCCESS) check(result, fmt::format("allocating {} bytes", size_bytes));
-  memory = {allocation, [allocator, handle = buffer](VmaAllocation owned) {
-              vmaDestroyBuffer(allocator, handle, owned);
-            }};
+// Where these bytes are, if they lie in one of the device's buffers in the host's memory.
+std::optional<BufferPlace> find_pinned(const Device& device, std::span<const std::byte> bytes) {
+  Device::Context& context = device.context();
+  const std::scoped_lock lock(context.pinned_mutex);
+  const auto after = context.pinned.upper_bound(bytes.data());
+  if (after == context.pinned.begin()) return {};
+  const auto [start, buffer] = *std::prev(after);
+  const uint64_t offset = std::bit_cast<uintptr_t>(bytes.data()) - std::bit_cast<uintptr_t>(start);
+  if (offset + bytes.size() > buffer->size_bytes()) return {};
+  return BufferPlace{.buffer = buffer, .offset_bytes = offset};
 }
 
-Buffer::Buffer(std::shared_ptr<Device> device, uint64_t size_bytes)
+void copy_in_parallel(std::span<const std::byte> source, std::span<std::byte> destination) {
+  const size_t threads = copy_threads(source.size());
+  const size_t share = round_up(ceil_div(source.size(), threads), kTensorAlignmentBytes);
+  run_in_parallel(threads, [&](size_t index) {
+    const size_t start = index * share;
+    std::memcpy(&destination[start], &source[start], std::min(share, source.size() - start));
+  });
+}
+
+}  // namespace
+
+Buffer::Buffer(std::shared_ptr<Device> device, uint64_t size_bytes, MemoryKind kind)
     : device_(std::move(device)),
       size_bytes_(round_up(std::max<uint64_t>(size_bytes, 1), kTensorAlignmentBytes)),
       serial_(next_serial()) {
@@ -68,31 +66,62 @@ Buffer::Buffer(std::shared_ptr<Device> device, uint64_t size_bytes)
     fail(ErrorCode::kOutOfMemory, "a buffer of {} bytes is needed, and {} allows {}", size_bytes,
          adapter.name, limit);
   }
-  allocation_ = std::make_unique<Allocation>(device_->context(), size_bytes_,
-                                             device_memory(adapter.abilities));
+  Device::Context& context = device_->context();
+  try {
+    allocation_ = std::make_shared<Allocation>(context, size_bytes_, kind);
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kOutOfMemory || !context.queue->finish_retiring()) throw;
+    allocation_ = std::make_shared<Allocation>(context, size_bytes_, kind);
+  }
+  if (kind != MemoryKind::kHost) return;
+  host_bytes_ = {allocation_->mapped, size_bytes_};
+  const std::scoped_lock lock(context.pinned_mutex);
+  context.pinned.emplace(host_bytes_.data(), this);
 }
 
-Buffer::~Buffer() = default;
+Buffer::Buffer(std::shared_ptr<Device> device, const ExternalMemory& memory)
+    : device_(std::move(device)),
+      size_bytes_(memory.size_bytes),
+      serial_(next_serial()),
+      allocation_(std::make_shared<Allocation>(device_->context(), memory)) {}
+
+Buffer::~Buffer() {
+  Device::Context& context = device_->context();
+  if (!host_bytes_.empty()) {
+    const std::scoped_lock lock(context.pinned_mutex);
+    context.pinned.erase(host_bytes_.data());
+  }
+  context.queue->retire(std::move(allocation_));
+}
+
+bool Buffer::is_imported() const { return allocation_->handover != nullptr; }
 
 void Buffer::upload(uint64_t offset_bytes, std::span<const std::byte> source) {
   require_inside(*this, offset_bytes, source.size());
-  if (device_->abilities().host_visible_memory) {
-    check(vmaCopyMemoryToAllocation(device_->context().allocator.get(), source.data(),
-                                    allocation_->memory.get(), offset_bytes, source.size()),
-          "vmaCopyMemoryToAllocation");
-    return;
+  if (source.empty()) return;
+  const BufferPlace place{.buffer = this, .offset_bytes = offset_bytes};
+  // The device fetches a large tensor faster than the host can push it.
+  const bool large = copy_threads(source.size()) > 1;
+  if (const auto pinned = large ? find_pinned(*device_, source) : std::nullopt) {
+    copy_on_device(*pinned, place, source.size());
+  } else if (allocation_->mapped != nullptr) {
+    device_->wait(allocation_->last_use, kNever);
+    copy_in_parallel(source, std::span(allocation_->mapped, size_bytes_).subspan(offset_bytes));
+  } else {
+    with_staging(*device_, [&](Staging& staging) { staging.upload(source, place); });
   }
-  with_staging(*device_, [&](Staging& staging) {
-    staging.upload(source, allocation_->buffer, offset_bytes);
-  });
 }
 
 // Mapped device memory is uncached, so the host never reads it directly.
-void Buffer::download(uint64_t offset_bytes, std::span<std::byte> destination) const {
+void Buffer::download(uint64_t offset_bytes, std::span<std::byte> destination) {
   require_inside(*this, offset_bytes, destination.size());
-  with_staging(*device_, [&](Staging& staging) {
-    staging.download(allocation_->buffer, offset_bytes, destination);
-  });
+  if (destination.empty()) return;
+  const BufferPlace place{.buffer = this, .offset_bytes = offset_bytes};
+  if (const auto pinned = find_pinned(*device_, destination)) {
+    copy_on_device(place, *pinned, destination.size());
+  } else {
+    with_staging(*device_, [&](Staging& staging) { staging.download(place, destination); });
+  }
 }
 
 void copy_on_device(BufferPlace source, BufferPlace destination, uint64_t size_bytes) {
@@ -101,12 +130,8 @@ void copy_on_device(BufferPlace source, BufferPlace destination, uint64_t size_b
     return;
   require_inside(*source.buffer, source.offset_bytes, size_bytes);
   require_inside(*destination.buffer, destination.offset_bytes, size_bytes);
-  with_staging(source.buffer->device(), [&](Staging& staging) {
-    staging.copy(source.buffer->allocation().buffer, destination.buffer->allocation().buffer,
-                 {.srcOffset = source.offset_bytes,
-                  .dstOffset = destination.offset_bytes,
-                  .size = size_bytes});
-  });
+  with_staging(source.buffer->device(),
+               [&](Staging& staging) { staging.copy(source, destination, size_bytes); });
 }
 
 }  // namespace vulkite

@@ -2,7 +2,6 @@
 
 #include <vk_mem_alloc.h>
 
-#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -13,6 +12,7 @@
 
 namespace vulkite {
 
+class Queue;
 class Staging;
 
 struct Device::Context {
@@ -35,6 +35,9 @@ struct Device::Context {
     return {handle, [this, destroy](Handle owned) { destroy(device.get(), owned, nullptr); }};
   }
 
+  Owned<VkCommandPool> create_command_pool() const;
+  VkCommandBuffer allocate_commands(VkCommandPool pool) const;
+
   const Adapter& adapter;
   const PhysicalDevice& physical;
   VulkanFunctions vk;
@@ -43,24 +46,16 @@ struct Device::Context {
   // Every kernel has the same interface: kBindingCount buffers and 128 bytes of parameters.
   Owned<VkDescriptorSetLayout> set_layout;
   Owned<VkPipelineLayout> pipeline_layout;
-  std::atomic<bool> lost = false;
-
-  std::mutex queue_mutex;
-  VkQueue queue = VK_NULL_HANDLE;
+  std::unique_ptr<Queue> queue;
 
   std::mutex pipelines_mutex;
   std::map<PipelineSpec, std::weak_ptr<Pipeline>> pipelines;
 
   std::mutex staging_mutex;
   std::unique_ptr<Staging> staging;  // made at first use
-};
 
-struct Buffer::Allocation {
-  Allocation(const Device::Context& context, uint64_t size_bytes,
-             const VmaAllocationCreateInfo& info);
-
-  VkBuffer buffer = VK_NULL_HANDLE;
-  Owned<VmaAllocation> memory;
+  std::mutex pinned_mutex;
+  std::map<const std::byte*, Buffer*> pinned;  // those of MemoryKind::kHost, by where they start
 };
 
 class Pipeline {

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "vulkan/context.h"
+#include "vulkan/queue.h"
 #include "vulkan/staging.h"
 
 namespace vulkite {
@@ -15,8 +16,13 @@ VkDevice create_device(const VulkanFunctions& vk, const PhysicalDevice& physical
                        const Abilities& abilities) {
   std::vector<const char*> extensions;
   if (physical.portability_subset) extensions.push_back("VK_KHR_portability_subset");
+  if (abilities.imports_memory) extensions.push_back(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
+  if (abilities.imports_semaphores) {
+    extensions.push_back(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
+  }
   vk::PhysicalDeviceVulkan12Features core{.descriptorBindingStorageBufferUpdateAfterBind =
-                                              abilities.update_after_bind ? VK_TRUE : VK_FALSE};
+                                              abilities.update_after_bind ? VK_TRUE : VK_FALSE,
+                                          .timelineSemaphore = VK_TRUE};
   vk::PhysicalDeviceCooperativeMatrixFeaturesKHR matrix{.cooperativeMatrix = VK_TRUE};
   vk::PhysicalDeviceSubgroupSizeControlFeatures subgroups{.subgroupSizeControl = VK_TRUE,
                                                           .computeFullSubgroups = VK_TRUE};
@@ -103,13 +109,29 @@ Device::Context::Context(const Instance::Handles& instance, const Adapter& adapt
   device = {create_device(vk, physical, adapter.abilities),
             [this](VkDevice owned) { vk.vkDestroyDevice(owned, nullptr); }};
   vk.init(vk::Device(device.get()));
-  vk.vkGetDeviceQueue(device.get(), physical.queue_family, 0, &queue);
   allocator = create_allocator(*this, instance.instance.get());
   set_layout = create_set_layout(*this);
   pipeline_layout = create_pipeline_layout(*this);
+  queue = std::make_unique<Queue>(*this);
 }
 
 Device::Context::~Context() = default;
+
+Owned<VkCommandPool> Device::Context::create_command_pool() const {
+  return create("vkCreateCommandPool", vk.vkCreateCommandPool, vk.vkDestroyCommandPool,
+                VkCommandPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+                                        .queueFamilyIndex = physical.queue_family});
+}
+
+VkCommandBuffer Device::Context::allocate_commands(VkCommandPool pool) const {
+  const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+                                         .commandPool = pool,
+                                         .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
+                                         .commandBufferCount = 1};
+  VkCommandBuffer commands = VK_NULL_HANDLE;
+  check(vk.vkAllocateCommandBuffers(device.get(), &info, &commands), "vkAllocateCommandBuffers");
+  return commands;
+}
 
 Device::Device(const Instance& instance, Adapter adapter)
     : adapter_(std::move(adapter)),
@@ -117,7 +139,11 @@ Device::Device(const Instance& instance, Adapter adapter)
 
 Device::~Device() = default;
 
-bool Device::lost() const { return context_->lost; }
+bool Device::lost() const { return context_->queue->lost(); }
+
+bool Device::wait(Ticket ticket, Deadline deadline) const {
+  return context_->queue->wait(ticket, deadline);
+}
 
 uint64_t Device::held_bytes() const {
   VmaTotalStatistics statistics;

@@ -114,4 +114,9 @@ std::shared_ptr<Device> Instance::open(const Adapter& adapter) {
   return device;
 }
 
+std::shared_ptr<Device> Instance::find_open(const Adapter& adapter) {
+  const std::scoped_lock lock(mutex_);
+  return devices_[adapter.id];
+}
+
 }  // namespace vulkite

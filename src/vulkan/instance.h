@@ -28,6 +28,9 @@ class Instance {
   // Opens one of adapters().usable, or shares the device that is already open and not lost.
   std::shared_ptr<Device> open(const Adapter& adapter);
 
+  // Null unless open() has been called for it.
+  std::shared_ptr<Device> find_open(const Adapter& adapter);
+
   struct Handles;
   const Handles& handles() const { return *handles_; }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "vulkan/allocation.h"
 #include "vulkan/pipeline.h"
 
 namespace vulkite {
@@ -139,8 +140,31 @@ void describe_memory(const VulkanFunctions& vk, VkPhysicalDevice handle, Adapter
   adapter.memory_bytes = largest_heap_with(VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT);
   // Without resizable BAR the mappable part is a separate heap of 256 MB, too small to rely on.
   adapter.abilities.host_visible_memory =
-      largest_heap_with(VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT |
-                        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT) == adapter.memory_bytes;
+      largest_heap_with(VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT | VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT |
+                        VK_MEMORY_PROPERTY_HOST_COHERENT_BIT) == adapter.memory_bytes;
+}
+
+void find_imports(const VulkanFunctions& vk, VkPhysicalDevice handle, const Extensions& extensions,
+                  Abilities& abilities) {
+  const vk::PhysicalDeviceExternalBufferInfo buffer{
+      .usage = vk::BufferUsageFlags(kBufferUsage),
+      .handleType = vk::ExternalMemoryHandleTypeFlagBits::eOpaqueFd};
+  VkExternalBufferProperties memory{.sType = VK_STRUCTURE_TYPE_EXTERNAL_BUFFER_PROPERTIES};
+  vk.vkGetPhysicalDeviceExternalBufferProperties(handle, buffer, &memory);
+  const VkExternalMemoryFeatureFlags features =
+      memory.externalMemoryProperties.externalMemoryFeatures;
+  abilities.imports_memory = extensions.contains(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME) &&
+                             (features & VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT) != 0 &&
+                             (features & VK_EXTERNAL_MEMORY_FEATURE_DEDICATED_ONLY_BIT) == 0;
+
+  const vk::SemaphoreTypeCreateInfo timeline{.semaphoreType = vk::SemaphoreType::eTimeline};
+  const vk::PhysicalDeviceExternalSemaphoreInfo semaphore{
+      .pNext = &timeline, .handleType = vk::ExternalSemaphoreHandleTypeFlagBits::eOpaqueFd};
+  VkExternalSemaphoreProperties found{.sType = VK_STRUCTURE_TYPE_EXTERNAL_SEMAPHORE_PROPERTIES};
+  vk.vkGetPhysicalDeviceExternalSemaphoreProperties(handle, semaphore, &found);
+  abilities.imports_semaphores =
+      extensions.contains(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME) &&
+      (found.externalSemaphoreFeatures & VK_EXTERNAL_SEMAPHORE_FEATURE_IMPORTABLE_BIT) != 0;
 }
 
 void choose_queue_family(const VulkanFunctions& vk, const std::string& name,
@@ -212,6 +236,7 @@ DescribedDevice describe_device(const VulkanFunctions& vk, VkPhysicalDevice hand
           .keeps_special_values = v12.shaderSignedZeroInfNanPreserveFloat32 == VK_TRUE,
           .timestamps = physical.timestamp_bits > 0}};
   describe_memory(vk, handle, adapter);
+  find_imports(vk, handle, extensions, adapter.abilities);
   find_matrix_units(vk, handle, extensions, adapter.abilities);
   return {.adapter = std::move(adapter), .physical = std::move(physical)};
 }

@@ -4,9 +4,8 @@
 
 #include <algorithm>
 #include <atomic>
-#include <future>
-#include <thread>
 
+#include "base/parallel.h"
 #include "vulkan/context.h"
 #include "vulkan/disk_cache.h"
 #include "vulkan/spirv.h"
@@ -79,21 +78,6 @@ bool load_or_compile(const Device::Context& context, const DiskCache& disk,
         "vkGetPipelineCacheData");
   disk.write(key, std::span(data).first(size));
   return true;
-}
-
-template <class Job>
-void run_in_parallel(size_t count, const Job& job) {
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t index = next++; index < count; index = next++) job(index);
-  };
-  // These futures join in their destructors, also when a job throws.
-  std::vector<std::future<void>> helpers;
-  while (helpers.size() + 1 < std::min<size_t>(count, std::thread::hardware_concurrency())) {
-    helpers.push_back(std::async(std::launch::async, work));
-  }
-  work();
-  for (auto& helper : helpers) helper.get();
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/arithmetic.h"
+#include "vulkan/allocation.h"
 #include "vulkan/submission.h"
 
 namespace vulkite {
@@ -21,15 +22,16 @@ double slowest_seconds(const Command& command, AdapterKind kind) {
 
 class Recording::State {
  public:
-  State(std::shared_ptr<Device> device, std::vector<Command> commands, bool timed)
+  State(std::shared_ptr<Device> device, std::vector<Command> commands, Options options)
       : device_(std::move(device)),
         context_(device_->context()),
         commands_(std::move(commands)),
         bound_(commands_.size() * kBindingCount),
+        host_reads_(options.host_reads),
         submission_(context_) {
     if (commands_.empty()) return;
     allocate_sets();
-    if (!timed) return;
+    if (!options.timed) return;
     queries_ = context_.create(
         "vkCreateQueryPool", context_.vk.vkCreateQueryPool, context_.vk.vkDestroyQueryPool,
         VkQueryPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
@@ -39,8 +41,11 @@ class Recording::State {
 
   void bind(size_t command, uint32_t binding, BufferPlace place, uint64_t size_bytes) {
     const Bound wanted{place.buffer->serial(), place.offset_bytes, size_bytes};
-    if (std::exchange(bound_[command * kBindingCount + binding], wanted) == wanted) return;
-    const VkDescriptorBufferInfo range{.buffer = place.buffer->allocation().buffer,
+    Bound& bound = bound_[command * kBindingCount + binding];
+    if (bound == wanted) return;
+    wait();
+    bound = wanted;
+    const VkDescriptorBufferInfo range{.buffer = place.buffer->allocation().buffer.get(),
                                        .offset = place.offset_bytes,
                                        .range = size_bytes};
     const VkWriteDescriptorSet write{.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
@@ -53,12 +58,15 @@ class Recording::State {
     if (!device_->abilities().update_after_bind) recorded_ = false;
   }
 
-  void run() {
-    if (commands_.empty()) return;
+  Ticket submit(std::span<const BufferPlace> shared) {
+    if (commands_.empty()) return 0;
     if (!std::exchange(recorded_, false)) record();
-    submission_.run();
+    const Ticket ticket = submission_.submit(shared);
     recorded_ = true;
+    return ticket;
   }
+
+  void wait() const { submission_.wait(); }
 
   std::vector<double> microseconds() const {
     if (!queries_) return {};
@@ -125,6 +133,10 @@ class Recording::State {
       record_slices(commands_[index], sets_[index]);
     }
     write_timestamp(timestamp_count() - 1);
+    if (host_reads_) {
+      submission_.barrier(VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, VK_ACCESS_SHADER_WRITE_BIT,
+                          VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
+    }
   }
 
   void write_timestamp(uint32_t index) {
@@ -173,14 +185,15 @@ class Recording::State {
   Owned<VkDescriptorPool> pool_;
   std::vector<VkDescriptorSet> sets_;
   Owned<VkQueryPool> queries_;
-  Submission submission_;
+  bool host_reads_;
+  Submission submission_;  // after all that it uses, because its destructor waits for the device
   bool recorded_ = false;
   VkCommandBuffer part_ = VK_NULL_HANDLE;  // these two only while recording
   double part_seconds_ = 0;
 };
 
-Recording::Recording(std::shared_ptr<Device> device, std::vector<Command> commands, bool timed)
-    : state_(std::make_unique<State>(std::move(device), std::move(commands), timed)) {}
+Recording::Recording(std::shared_ptr<Device> device, std::vector<Command> commands, Options options)
+    : state_(std::make_unique<State>(std::move(device), std::move(commands), options)) {}
 
 Recording::~Recording() = default;
 
@@ -188,7 +201,9 @@ void Recording::bind(size_t command, uint32_t binding, BufferPlace place, uint64
   state_->bind(command, binding, place, size_bytes);
 }
 
-void Recording::run() { state_->run(); }
+Ticket Recording::submit(std::span<const BufferPlace> shared) { return state_->submit(shared); }
+
+void Recording::wait() const { state_->wait(); }
 
 std::vector<double> Recording::microseconds() const { return state_->microseconds(); }
 

@@ -1,9 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "vulkan/buffer.h"
+#include "vulkan/device.h"
 #include "vulkan/pipeline.h"
 
 namespace vulkite {
@@ -22,18 +24,24 @@ struct Command {
 // with more work than one submission should hold, is cut into several dispatches. Not thread-safe.
 class Recording {
  public:
-  // A timed recording runs its commands one after another, with a timestamp between them.
-  Recording(std::shared_ptr<Device> device, std::vector<Command> commands, bool timed);
+  struct Options {
+    bool timed = false;       // runs the commands one after another, with a timestamp between them
+    bool host_reads = false;  // the commands write to the host's memory
+  };
+
+  Recording(std::shared_ptr<Device> device, std::vector<Command> commands, Options options);
   ~Recording();
 
   // Every binding must be set before the first run, and again when its buffer is gone. Setting
   // what is already there costs nothing.
   void bind(size_t command, uint32_t binding, BufferPlace place, uint64_t size_bytes);
 
-  // Returns when the commands are done.
-  void run();
+  // Waits only for its own last run. `shared` are the bound buffers that the host may write to
+  // later, or that are imported.
+  Ticket submit(std::span<const BufferPlace> shared);
+  void wait() const;
 
-  // The time of each command in the last run of a timed recording.
+  // The time of each command in the last run of a timed recording, once that is done.
   std::vector<double> microseconds() const;
 
  private:

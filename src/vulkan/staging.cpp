@@ -1,51 +1,81 @@
 #include "vulkan/staging.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "base/parallel.h"
 
 namespace vulkite {
 namespace {
 
 constexpr size_t kStagingBytes = size_t{8} << 20U;
+// Takes a few times as long to copy as a thread takes to start.
+constexpr size_t kLeastBytesPerThread = size_t{2} << 20U;
+constexpr size_t kMaxCopyThreads = 8;
+
+VkBuffer handle_of(BufferPlace place) { return place.buffer->allocation().buffer.get(); }
 
 }  // namespace
 
-Staging::Staging(Device::Context& context)
-    : context_(context),
-      host_(context, kStagingBytes,
-            {.flags = VMA_ALLOCATION_CREATE_HOST_ACCESS_RANDOM_BIT |
-                      VMA_ALLOCATION_CREATE_MAPPED_BIT | VMA_ALLOCATION_CREATE_DEDICATED_MEMORY_BIT,
-             .usage = VMA_MEMORY_USAGE_AUTO_PREFER_HOST}),
-      submission_(context) {}
-
-void Staging::upload(std::span<const std::byte> source, VkBuffer destination,
-                     uint64_t offset_bytes) {
-  for (size_t done = 0; done < source.size(); done += kStagingBytes) {
-    const size_t size = std::min(kStagingBytes, source.size() - done);
-    check(vmaCopyMemoryToAllocation(context_.allocator.get(), &source[done], host_.memory.get(), 0,
-                                    size),
-          "vmaCopyMemoryToAllocation");
-    copy(host_.buffer, destination, {.dstOffset = offset_bytes + done, .size = size});
-  }
+size_t copy_threads(size_t size_bytes) {
+  return std::clamp<size_t>(size_bytes / kLeastBytesPerThread, 1, kMaxCopyThreads);
 }
 
-void Staging::download(VkBuffer source, uint64_t offset_bytes, std::span<std::byte> destination) {
-  for (size_t done = 0; done < destination.size(); done += kStagingBytes) {
-    const size_t size = std::min(kStagingBytes, destination.size() - done);
-    copy(source, host_.buffer, {.srcOffset = offset_bytes + done, .size = size});
-    check(vmaCopyAllocationToMemory(context_.allocator.get(), host_.memory.get(), 0,
-                                    &destination[done], size),
-          "vmaCopyAllocationToMemory");
-  }
+Staging::Staging(const Device::Context& context)
+    : context_(context), host_(context, kStagingBytes, MemoryKind::kHost) {
+  lanes_.push_back(std::make_unique<Submission>(context));
 }
 
-void Staging::copy(VkBuffer source, VkBuffer destination, const VkBufferCopy& region) {
-  submission_.reset();
-  context_.vk.vkCmdCopyBuffer(submission_.begin_part(), source, destination, 1, &region);
-  if (destination == host_.buffer) {
-    submission_.barrier(VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
-                        VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
-  }
-  submission_.run();
+// While one thread waits for the device, the others copy.
+template <class Move>
+void Staging::for_each_piece(size_t size_bytes, const Move& move) {
+  const size_t threads = copy_threads(size_bytes);
+  while (lanes_.size() < threads) lanes_.push_back(std::make_unique<Submission>(context_));
+  const size_t piece_bytes = kStagingBytes / std::bit_ceil(threads);
+  run_in_parallel(threads, [&](size_t lane) {
+    for (size_t start = lane * piece_bytes; start < size_bytes; start += threads * piece_bytes) {
+      move(Piece{*lanes_[lane], start, lane * piece_bytes,
+                 std::min(piece_bytes, size_bytes - start)});
+    }
+  });
+}
+
+void Staging::upload(std::span<const std::byte> source, BufferPlace destination) {
+  const std::span staged(host_.mapped, kStagingBytes);
+  for_each_piece(source.size(), [&](const Piece& piece) {
+    std::memcpy(&staged[piece.staged_at_bytes], &source[piece.offset_bytes], piece.size_bytes);
+    run_copy(
+        piece.lane, host_.buffer.get(), handle_of(destination),
+        {piece.staged_at_bytes, destination.offset_bytes + piece.offset_bytes, piece.size_bytes},
+        std::array{destination});
+  });
+}
+
+void Staging::download(BufferPlace source, std::span<std::byte> destination) {
+  const std::span staged(host_.mapped, kStagingBytes);
+  for_each_piece(destination.size(), [&](const Piece& piece) {
+    run_copy(piece.lane, handle_of(source), host_.buffer.get(),
+             {source.offset_bytes + piece.offset_bytes, piece.staged_at_bytes, piece.size_bytes},
+             std::array{source});
+    std::memcpy(&destination[piece.offset_bytes], &staged[piece.staged_at_bytes], piece.size_bytes);
+  });
+}
+
+void Staging::copy(BufferPlace source, BufferPlace destination, uint64_t size_bytes) {
+  run_copy(*lanes_[0], handle_of(source), handle_of(destination),
+           {source.offset_bytes, destination.offset_bytes, size_bytes},
+           std::array{source, destination});
+}
+
+void Staging::run_copy(Submission& lane, VkBuffer source, VkBuffer destination,
+                       const VkBufferCopy& region, std::span<const BufferPlace> shared) const {
+  lane.reset();
+  context_.vk.vkCmdCopyBuffer(lane.begin_part(), source, destination, 1, &region);
+  lane.barrier(VK_PIPELINE_STAGE_TRANSFER_BIT, VK_ACCESS_TRANSFER_WRITE_BIT,
+               VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT | VK_ACCESS_HOST_WRITE_BIT);
+  lane.submit(shared);
+  lane.wait();
 }
 
 }  // namespace vulkite

@@ -1,25 +1,22 @@
 #include "vulkan/submission.h"
 
-#include <chrono>
+#include "base/error.h"
+#include "vulkan/queue.h"
 
 namespace vulkite {
-namespace {
 
-// Waking from a blocking wait costs about 30 us (H100, driver 580): under 3% of any longer run.
-constexpr std::chrono::microseconds kSpinTime{1500};
+Submission::Submission(const Device::Context& context)
+    : context_(context), pool_(context.create_command_pool()) {}
 
-}  // namespace
-
-Submission::Submission(Device::Context& context)
-    : context_(context),
-      pool_(context.create(
-          "vkCreateCommandPool", context.vk.vkCreateCommandPool, context.vk.vkDestroyCommandPool,
-          VkCommandPoolCreateInfo{.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
-                                  .queueFamilyIndex = context.physical.queue_family})),
-      fence_(context.create("vkCreateFence", context.vk.vkCreateFence, context.vk.vkDestroyFence,
-                            VkFenceCreateInfo{.sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO})) {}
+Submission::~Submission() {
+  try {
+    wait();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a lost device uses nothing any more
+  }
+}
 
 void Submission::reset() {
+  wait();
   parts_ = 0;
   recording_ = false;
   check(context_.vk.vkResetCommandPool(context_.device.get(), pool_.get(), 0),
@@ -28,22 +25,12 @@ void Submission::reset() {
 
 VkCommandBuffer Submission::begin_part() {
   end_part();
-  if (parts_ == buffers_.size()) {
-    const VkCommandBufferAllocateInfo info{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
-                                           .commandPool = pool_.get(),
-                                           .level = VK_COMMAND_BUFFER_LEVEL_PRIMARY,
-                                           .commandBufferCount = 1};
-    VkCommandBuffer buffer = VK_NULL_HANDLE;
-    check(context_.vk.vkAllocateCommandBuffers(context_.device.get(), &info, &buffer),
-          "vkAllocateCommandBuffers");
-    buffers_.push_back(buffer);
-  }
+  if (parts_ == buffers_.size()) buffers_.push_back(context_.allocate_commands(pool_.get()));
   const VkCommandBufferBeginInfo begin{.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO};
   check(context_.vk.vkBeginCommandBuffer(buffers_[parts_], &begin), "vkBeginCommandBuffer");
   recording_ = true;
   ++parts_;
-  // The host has waited for whatever this depends on, but validation loses track of waits that
-  // threads make at once.
+  // This is what orders it after all that was submitted earlier.
   if (parts_ == 1) {
     constexpr VkPipelineStageFlags kStages =
         VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
@@ -67,46 +54,13 @@ void Submission::barrier(VkPipelineStageFlags from_stage, VkAccessFlags from_acc
                                    nullptr, 0, nullptr);
 }
 
-void Submission::run() {
+Ticket Submission::submit(std::span<const BufferPlace> shared) {
   end_part();
-  if (parts_ == 0) return;
-  const VulkanFunctions& vk = context_.vk;
-  VkFence fence = fence_.get();
-  check(vk.vkResetFences(context_.device.get(), 1, &fence), "vkResetFences");
-  for (size_t part = 0; part < parts_; ++part) {
-    const VkSubmitInfo info{.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-                            .commandBufferCount = 1,
-                            .pCommandBuffers = &buffers_[part]};
-    const std::scoped_lock lock(context_.queue_mutex);
-    const VkResult result =
-        vk.vkQueueSubmit(context_.queue, 1, &info, part + 1 == parts_ ? fence : VK_NULL_HANDLE);
-    // The caller may free its buffers once we throw, so the earlier parts must finish first.
-    if (result != VK_SUCCESS && part > 0) vk.vkQueueWaitIdle(context_.queue);
-    check_alive(result, "vkQueueSubmit");
-  }
   wait();
+  context_.queue->submit(std::span(buffers_).first(parts_), shared, ticket_);
+  return ticket_;
 }
 
-void Submission::wait() {
-  const VulkanFunctions& vk = context_.vk;
-  VkFence fence = fence_.get();
-  VkResult result = VK_NOT_READY;
-  // A software device needs the core that we would spin on.
-  if (context_.adapter.kind != AdapterKind::kSoftware) {
-    const auto deadline = std::chrono::steady_clock::now() + kSpinTime;
-    while (result == VK_NOT_READY && std::chrono::steady_clock::now() < deadline) {
-      result = vk.vkGetFenceStatus(context_.device.get(), fence);
-    }
-  }
-  if (result == VK_NOT_READY) {
-    result = vk.vkWaitForFences(context_.device.get(), 1, &fence, VK_TRUE, UINT64_MAX);
-  }
-  check_alive(result, "vkWaitForFences");
-}
-
-void Submission::check_alive(VkResult result, std::string_view call) {
-  if (result == VK_ERROR_DEVICE_LOST) context_.lost = true;
-  check(result, call);
-}
+void Submission::wait() const { context_.queue->wait(ticket_, kNever); }
 
 }  // namespace vulkite

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "host/tensor.h"
+#include "host/value_info.h"
+
+namespace vulkite::host {
+
+using OwnedSession = OrtOwned<OrtSession, &OrtApi::ReleaseSession>;
+
+// Runs a model that ONNX Runtime has loaded. It does not wait for submitted runs. Thread-safe.
+class Runner : public std::enable_shared_from_this<Runner> {
+ public:
+  Runner(std::shared_ptr<Runtime> runtime, ListedDevice device, OwnedSession session);
+
+  const ListedDevice& device() const { return device_; }
+  const std::vector<ValueInfo>& inputs() const { return inputs_; }
+  const std::vector<ValueInfo>& outputs() const { return outputs_; }
+  OrtSession* session() const { return session_.get(); }
+
+  // Both lists have an entry for each of the model's values.
+  void check_arguments(const Inputs& inputs, const Outputs& outputs) const;
+
+  enum class NewOutputs : uint8_t { kOnHost, kOnDevice };
+  // Returns `outputs`, with a new tensor in place of each null one.
+  Outputs run(const Inputs& inputs, Outputs outputs, NewOutputs place) const;
+
+ private:
+  // Both return the values that ONNX Runtime made, at the indices of the null outputs.
+  std::vector<OwnedValue> run_to_host(const Inputs& inputs, const Outputs& outputs) const;
+  std::vector<OwnedValue> run_to_device(const Inputs& inputs, const Outputs& outputs) const;
+
+  std::shared_ptr<Runtime> runtime_;  // outlives the session
+  ListedDevice device_;
+  OwnedSession session_;
+  std::vector<ValueInfo> inputs_;
+  std::vector<ValueInfo> outputs_;
+};
+
+}  // namespace vulkite::host

@@ -1,0 +1,17 @@
+#pragma once
+// The kinds of memory that a new tensor can have.
+
+#include "host/tensor.h"
+#include "vulkan/external.h"
+
+namespace vulkite::host {
+
+std::shared_ptr<Tensor> allocate_tensor(const ListedDevice& device, TensorForm form);
+
+// On the host, where `device` reaches it without staging.
+std::shared_ptr<Tensor> allocate_pinned_tensor(const ListedDevice& device, TensorForm form);
+
+std::shared_ptr<Tensor> import_tensor(const ListedDevice& gpu, const ExternalMemory& memory,
+                                      uint64_t offset_bytes, TensorForm form);
+
+}  // namespace vulkite::host

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <filesystem>
+
+#include "host/onnxruntime_library.h"
+
+namespace vulkite::host {
+
+// ONNX Runtime's profile of one session. ONNX Runtime names the file itself and makes it even if
+// the session fails to open, so it gets a private folder.
+class Trace {
+ public:
+  Trace();
+  ~Trace();
+  Trace(const Trace&) = delete;
+  Trace& operator=(const Trace&) = delete;
+
+  void enable(OrtSessionOptions* settings) const;
+  // The first call ends the profile.
+  void save(OrtSession* session, const std::filesystem::path& path);
+
+ private:
+  std::filesystem::path folder_;
+  std::filesystem::path file_;
+};
+
+}  // namespace vulkite::host
