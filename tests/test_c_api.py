@@ -1,103 +1,30 @@
 """The C API's contracts that the command does not exercise, through ctypes."""
 
-import ctypes
-import re
+import json
 from concurrent.futures import ThreadPoolExecutor
-from ctypes import byref, c_char_p, c_int32, c_int64, c_size_t, c_uint64, c_void_p
+from ctypes import byref, c_float, c_void_p
+from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 
-from bench.provider import LIBRARY, ROOT
-from tests.command import save_model
+from tests.c_api import (
+    FLOAT32,
+    INVALID_ARGUMENT,
+    NOT_FOUND,
+    OUT_OF_MEMORY,
+    RELU,
+    STRING,
+    UNSUPPORTED,
+    failure,
+)
+from tests.c_api import api as api
+from tests.c_api import relu as relu
+from tests.command import parse_model
 from tests.command import scratch_folder as scratch_folder
 
-FLOAT32, STRING = 1, 8
-INVALID_ARGUMENT, NOT_FOUND, UNSUPPORTED, OUT_OF_MEMORY = 1, 2, 3, 4
-RELU = "(float[n] x) => (float[n] y) { y = Relu(x) }"
-
-
-def c_type(declaration):
-    if "*" in declaration:
-        return c_char_p if re.match(r"\s*const char\*", declaration) else c_void_p
-    plain = {"void": None, "size_t": c_size_t, "int64_t": c_int64, "uint64_t": c_uint64}
-    return plain.get(declaration.split()[0], c_int32)
-
-
-class ApiError(Exception):
-    """Its arguments are the code and the message."""
-
-
-class Api:
-    """The header's functions, without their prefix. Errors are raised."""
-
-    def __init__(self):
-        library = ctypes.CDLL(LIBRARY)
-        header = (ROOT / "include/vulkite/vulkite.h").read_text()
-        self.functions = {}
-        for result, name, parameters in re.findall(
-            r"^VULKITE_API ([^(]*)\bvulkite_(\w+)\(([^)]*)\)", header, re.MULTILINE
-        ):
-            function = self.functions[name] = library[f"vulkite_{name}"]
-            function.restype = c_type(result)
-            function.argtypes = [c_type(each) for each in parameters.split(",") if each != "void"]
-            if result.strip() == "vulkite_error*":
-                function.errcheck = self.raise_error
-            setattr(self, name, function)
-
-    def raise_error(self, error, *_):
-        if error:
-            details = self.error_get_code(error), self.error_message(error).decode()
-            self.error_release(error)
-            raise ApiError(*details)
-
-    def open(self, graph):
-        save_model(graph)
-        session = c_void_p()
-        self.session_open(b"model.onnx", None, byref(session))
-        return session
-
-    def allocate(self, device, shape, element=FLOAT32):
-        tensor, sizes = c_void_p(), (c_int64 * len(shape))(*shape)
-        self.tensor_create(device, element, sizes, len(shape), byref(tensor))
-        return tensor
-
-    def upload(self, device, values):
-        array = np.float32(values)
-        tensor = self.allocate(device, array.shape)
-        self.tensor_write(tensor, array.ctypes.data, array.nbytes)
-        return tensor
-
-    def take(self, tensor):
-        """Reads a tensor and releases it."""
-        array = np.empty(self.tensor_size_bytes(tensor) // 4, np.float32)
-        self.tensor_read(tensor, array.ctypes.data, array.nbytes)
-        self.tensor_release(tensor)
-        return array.tolist()
-
-    def run(self, session, inputs, outputs):
-        feeds, fetches = ((c_void_p * len(each))(*each) for each in (inputs, outputs))
-        self.session_run(session, feeds, len(feeds), fetches, len(fetches))
-        return list(fetches)
-
-
-@pytest.fixture(scope="module")
-def api():
-    return Api()
-
-
-@pytest.fixture
-def relu(api):
-    session = api.open(RELU)
-    assert api.session_claimed_node_count(session) == 1
-    yield session
-    api.session_release(session)
-
-
-def failure(function, *arguments):
-    with pytest.raises(ApiError) as caught:
-        function(*arguments)
-    return caught.value.args
+CPU = 1
 
 
 def test_every_function_takes_nulls(api):
@@ -189,3 +116,120 @@ def test_threads_share_a_session(api, relu):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(run, range(40))) == [[0, value] for value in range(40)]
+
+
+def test_stale_handles_are_errors_that_name_the_argument(api, relu):
+    gone = api.open(RELU)
+    lent_device, lent_input = api.session_device(gone), api.session_input(gone, 0)
+    x, stale = api.upload(None, [1]), api.upload(None, [2])
+    api.session_release(gone)
+    api.tensor_release(stale)
+    fresh = api.upload(None, [3])  # would get the address that was just freed
+    for call, argument in [
+        ((api.run, gone, [x], [None]), "session"),
+        ((api.run, x, [x], [None]), "session"),
+        ((api.run, relu, [stale], [None]), "inputs[0]"),
+        ((api.submit, relu, [x], [stale]), "outputs[0]"),
+        ((api.tensor_write, stale, bytes(4), 4), "tensor"),
+        ((api.allocate, lent_device, [1]), "device"),
+        ((api.wait, x), "fence"),
+    ]:
+        code, message = failure(*call)
+        assert code == INVALID_ARGUMENT
+        assert message.startswith(f"{argument} has been released")
+    assert api.value_info_name(lent_input) is None
+    api.tensor_release(stale)
+    api.session_release(x)
+    assert (api.take(x), api.take(fresh)) == ([1], [3])
+
+
+def test_a_device_is_selected_by_kind_id_or_name(api, relu):
+    device = api.session_device(relu)
+    for request in b"GPU", api.device_id(device), api.device_name(device)[1:6].swapcase():
+        chosen = api.make("device_list_select", request, 0)
+        assert api.device_id(api.device_list_get(chosen, 0)) == api.device_id(device)
+        api.device_list_release(chosen)
+    assert "power is 9" in failure(api.make, "device_list_select", b"auto", 9)[1]
+    assert failure(api.make, "device_list_select", b"no such card", 1)[0] == NOT_FOUND
+
+
+def test_a_strict_session_names_the_node_that_would_fall_back(api):
+    graph = "(float[2, 2] x) => (float y) { r = Relu(x)  y = Det(r) }"
+    code, message = failure(lambda: api.open(graph, strict=1))
+    assert (code, "Det 'y'" in message) == (UNSUPPORTED, True)
+    api.session_release(api.open(RELU, strict=1))
+    api.session_release(api.open(graph, strict=1, device=b"cpu"))
+
+
+def test_a_model_opens_from_memory_with_weights_from_the_given_folder_only(api):
+    model = parse_model("(float[64] x) => (float[64] y) { y = Add(x, k) }")
+    model.graph.initializer.append(onnx.numpy_helper.from_array(np.arange(64, dtype="f"), "k"))
+    folder = Path("wéights 1")
+    folder.mkdir()
+    onnx.save(model, folder / "m.onnx", save_as_external_data=True, location="k", size_threshold=0)
+    data = (folder / "m.onnx").read_bytes()
+    Path("k").write_bytes(bytes(256))
+    assert "data_folder" in failure(api.make, "session_open_memory", data, len(data), None, None)[1]
+    assert (
+        failure(api.make, "session_open_memory", b"no model", 8, None, None)[0] == INVALID_ARGUMENT
+    )
+
+    session = api.make("session_open_memory", data, len(data), bytes(folder), None)
+    x = api.upload(None, np.ones(64))
+    assert api.session_claimed_node_count(session) == 1
+    assert api.take(*api.run(session, [x], [None])) == list(range(1, 65))
+    api.tensor_release(x)
+    api.session_release(session)
+
+
+@pytest.mark.parametrize("count", [3, 3_000_001])
+def test_pinned_tensors_are_used_in_place(api, relu, count):
+    device = api.session_device(relu)
+    before = api.device_held_bytes(device)
+    x, y = (api.allocate(device, [count], function="tensor_create_pinned") for _ in range(2))
+    assert api.device_get_kind(api.tensor_device(x)) == CPU
+    assert api.device_held_bytes(device) >= max(before, 8 * count)
+    values, results = (
+        np.frombuffer((c_float * count).from_address(api.tensor_data(each)), "f") for each in (x, y)
+    )
+    values[:] = np.arange(count) - 1
+    api.run(relu, [x], [y])
+    assert np.array_equal(results, np.maximum(values, 0))
+    api.tensor_release(x)
+    api.tensor_release(y)
+
+
+def test_a_device_tensor_gives_no_pointer(api, relu):
+    x = api.upload(api.session_device(relu), [1])
+    assert api.tensor_data(x) is None
+    assert api.device_id(api.tensor_device(x)) == api.device_id(api.session_device(relu))
+    api.tensor_release(x)
+
+
+@pytest.mark.smoke
+def test_a_trace_has_each_dispatch_of_each_run(api, relu):
+    name = '[a "b" \\ é'
+    model = parse_model(RELU)
+    model.graph.node[0].name = name
+    data = model.SerializeToString()
+    options = api.make("session_options_create")
+    api.session_options_set_tracing(options, 1)
+    session = api.make("session_open_memory", data, len(data), None, options)
+    x = api.upload(None, [1, -1])
+    for _ in range(2):
+        assert api.take(*api.run(session, [x], [None])) == [1, 0]
+
+    assert "'missing/t.json'" in failure(api.session_save_trace, session, b"missing/t.json")[1]
+    api.session_save_trace(session, b"t.json")
+
+    events = json.loads(Path("t.json").read_text())
+    kernels = [event for event in events if event["cat"] == "Kernel"]
+    runs = [event for event in events if event["name"] == "model_run"]
+    assert len(kernels) == len(runs) == 2
+    for kernel, run in zip(kernels, runs, strict=True):
+        assert name in kernel["args"]["nodes"][0]
+        assert run["ts"] <= kernel["ts"] <= run["ts"] + run["dur"]
+    assert "without tracing" in failure(api.session_save_trace, relu, b"t.json")[1]
+    api.tensor_release(x)
+    api.session_options_release(options)
+    api.session_release(session)
