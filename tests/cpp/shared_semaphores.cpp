@@ -58,9 +58,9 @@ void share(VkDevice device, VkSemaphore semaphore, int descriptor) {
   };
   const std::scoped_lock lock(state().mutex);
   state().mirrors.emplace(semaphore, mirror);
-  // Made after the layers have loaded, so that no thread calls them while they are destroyed.
-  static const std::shared_ptr<State> stop_at_exit(&state(),
-                                                   [](State* all) { all->mirrors.clear(); });
+  // The main thread's own objects go first at exit, before the layers that the mirrors call.
+  thread_local const std::shared_ptr<State> stop_at_exit(&state(),
+                                                         [](State* all) { all->mirrors.clear(); });
 }
 
 VkResult export_semaphore(VkDevice device, const VkSemaphoreGetFdInfoKHR* info, int* descriptor) {
