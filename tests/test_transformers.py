@@ -1,13 +1,13 @@
 """Attention, layer norms, GELU and linear layers as exporters spell them, and how they fuse."""
 
 import json
-import math
 
 import numpy as np
 import pytest
 from onnx import TensorProto, helper
 
 from bench.builder import Builder, random_inputs
+from bench.layers import attention, gelu, layer_norm, linear
 from tests.harness import check, check_dispatches, in_new_process, open_session, profiled_plans
 
 
@@ -15,44 +15,11 @@ def kernels(model, **options):
     return [dispatch["kernel"] for dispatch in check_dispatches(model, **options)]
 
 
-def linear(net, x, inputs, outputs):
-    product = net.op("MatMul", x, net.weights([inputs, outputs], inputs**-0.5))
-    return net.op("Add", net.weights([outputs], 0.1), product)
-
-
-def attention(net, queries, transposed_keys, values, bias=None, *, zeroing=False):
-    scores = net.op("Div", net.op("MatMul", queries, transposed_keys), net.constant(4))
-    shares = net.op("Softmax", net.op("Add", scores, bias) if bias else scores)
-    if zeroing:
-        shares = net.op("Where", net.op("IsNaN", shares), net.constant(0), shares)
-    return net.op("MatMul", shares, values)
-
-
 def heads_model(dtype, batch, queries, keys, depth, value_depth, bias=None, **options):
     net = Builder(dtype)
     shapes = [queries, depth], [depth, keys], [keys, value_depth]
     operands = [net.input([*batch, *shape]) for shape in shapes]
     return net.model(attention(net, *operands, bias and net.input(bias), **options))
-
-
-def layer_norm(net, x, width, *, shift=True):
-    centred = net.op("Sub", x, net.with_axes("ReduceMean", x, [-1]))
-    variance = net.with_axes("ReduceMean", net.op("Pow", centred, net.constant(2)), [-1])
-    deviation = net.op("Sqrt", net.op("Add", variance, net.constant(1e-5)))
-    y = net.op("Mul", net.op("Div", centred, deviation), net.weights([width]))
-    return net.op("Add", y, net.weights([width])) if shift else y
-
-
-def gelu(net, x, form):
-    if form == "tanh":
-        cube = net.op("Mul", net.op("Pow", x, net.constant(3)), net.constant(0.044715))
-        gate = net.op("Mul", net.op("Add", x, cube), net.constant(math.sqrt(2 / math.pi)))
-    else:
-        gate = net.op("Div", x, net.constant(math.sqrt(2)))
-    gate = net.op("Add", net.op("Tanh" if form == "tanh" else "Erf", gate), net.constant(1))
-    if form == "half_last":
-        return net.op("Mul", net.op("Mul", x, gate), net.constant(0.5))
-    return net.op("Mul", net.op("Mul", x, net.constant(0.5)), gate)
 
 
 def encoder(dtype, shape=("batch", "length"), form="half_last"):
