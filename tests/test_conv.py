@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bench.builder import Builder, random_inputs
-from tests.harness import VARIANT_RANKS, check, check_dispatches
+from tests.harness import VARIANT_RANKS, check, check_dispatches, profiled_plans
 
 # input shape, output channels, kernel, other arguments of Builder.conv
 DENSE = {
@@ -103,3 +103,17 @@ def test_matrix_units_stay_idle_when_turned_off():
 def test_fp32_is_not_rounded_for_matrix_units():
     model = conv_model(np.float32, [1, 64, 8, 8], 64, 3, {})
     check(model, {"x0": random_inputs(model)["x0"] * 1e6})
+
+
+def test_variants_do_not_depend_on_the_plans_made_before():
+    """A session remembers its choices, for layers and sizes that are alike."""
+
+    def last_variants(sizes, channels):
+        net = Builder()
+        x = net.input([1, 8, "size", "size"])
+        model = net.model(*(net.conv(x, count) for count in channels))
+        plans = profiled_plans(model, [random_inputs(model, size=size) for size in sizes])
+        (plan,) = (plan for plan in plans if plan["input_shapes"][0][-1] == sizes[-1])
+        return {each["variant"] for each in plan["dispatches"] if each["kernel"] == "conv_matrix"}
+
+    assert last_variants([2, 33], [8, 256]) == last_variants([33], [8]) | last_variants([33], [256])

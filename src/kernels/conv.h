@@ -32,6 +32,9 @@ struct ConvJob {
   double flops() const;
   double input_bytes() const;  // these two at the nominal extent
   double output_bytes() const;
+
+  // Appends all that the ranking of its variants depends on.
+  void add_facts(std::vector<int64_t>& facts) const;
 };
 
 // Starts a dispatch with the constants, parameters and bindings of window.glsl and epilogue.glsl.

@@ -82,7 +82,12 @@ bool can_filter_in_block(const ConvShape& shape) {
 }
 
 void add_block(Program& program, const BlockJob& job, const Tensor& input, const Tensor& output) {
-  const Candidate<BlockVariant> chosen = choose(program, job);
+  Choices::Key key{"block", {program.variant_rank()}};
+  job.expand.add_facts(key.facts);
+  job.filter.add_facts(key.facts);
+  if (job.project) job.project->add_facts(key.facts);
+  const auto chosen =
+      program.choices().recall(std::move(key), [&] { return choose(program, job); });
   if (chosen.variant.projects) {
     add_fused(program, job, chosen, input, output);
     return;

@@ -10,7 +10,12 @@
 namespace vulkite {
 
 Dispatch::Dispatch(const Shader& shader, int64_t threads, const Tensor& output, const Tensor& input)
-    : pipeline{.shader = &shader}, bindings{output.region, input.region} {
+    : pipeline{.shader = &shader} {
+  constexpr size_t kUsualConstants = 48;
+  pipeline.constants.reserve(kUsualConstants);
+  parameters.reserve(kMaxParameterWords);
+  bindings.reserve(kBindingCount);
+  bindings = {output.region, input.region};
   set_constants(0, {threads, output.is_half(), input.is_half()});
 }
 
@@ -79,6 +84,7 @@ Elements Program::read_back(const Tensor& tensor) const {
 void Program::drop_unused_dispatches() {
   std::vector<bool> is_read(storages.size());
   std::vector<Dispatch> used;
+  used.reserve(dispatches.size());
   for (Dispatch& dispatch : std::views::reverse(dispatches)) {
     const size_t written = dispatch.bindings[0].storage;
     const Storage::Kind kind = storages[written].kind;

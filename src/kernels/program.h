@@ -3,11 +3,13 @@
 #include <bit>
 #include <functional>
 #include <initializer_list>
+#include <memory>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "base/elements.h"
+#include "kernels/choices.h"
 #include "kernels/tensor.h"
 #include "kernels/workload.h"
 #include "vulkan/buffer.h"
@@ -68,11 +70,16 @@ using ReadBack = std::function<Elements(const Tensor&)>;
 // The dispatches of a graph at known shapes, in an order that would be right one at a time.
 class Program {
  public:
-  Program(const Abilities& abilities, uint32_t variant_rank, ReadBack read_back = {})
-      : abilities_(abilities), variant_rank_(variant_rank), read_back_(std::move(read_back)) {}
+  Program(const Abilities& abilities, uint32_t variant_rank, ReadBack read_back = {},
+          std::shared_ptr<Choices> choices = std::make_shared<Choices>())
+      : abilities_(abilities),
+        variant_rank_(variant_rank),
+        read_back_(std::move(read_back)),
+        choices_(std::move(choices)) {}
 
   const Abilities& abilities() const { return abilities_; }
   uint32_t variant_rank() const { return variant_rank_; }
+  Choices& choices() const { return *choices_; }
 
   // The largest power of two up to `wanted` that a workgroup may have.
   int64_t threads_up_to(int64_t wanted) const;
@@ -102,6 +109,7 @@ class Program {
   Abilities abilities_;
   uint32_t variant_rank_;
   ReadBack read_back_;
+  std::shared_ptr<Choices> choices_;
   std::unordered_map<std::string, Region> known_tables_;  // by content
 };
 

@@ -21,6 +21,14 @@ int64_t element_count(std::span<const int64_t> shape) {
   return count;
 }
 
+std::vector<int64_t> row_major_strides(std::span<const int64_t> shape) {
+  std::vector<int64_t> strides(shape.size());
+  if (element_count(shape) == 0) return strides;
+  std::exclusive_scan(shape.rbegin(), shape.rend(), strides.rbegin(), int64_t{1},
+                      std::multiplies{});
+  return strides;
+}
+
 std::vector<size_t> Tensor::memory_axes() const {
   std::vector<size_t> axes(shape.size());
   std::iota(axes.rbegin(), axes.rend(), 0);
@@ -34,12 +42,12 @@ int64_t Tensor::padded_size(size_t axis) const {
 }
 
 int64_t Tensor::padded_elements() const {
-  std::vector<int64_t> sizes;
-  for (const size_t axis : memory_axes()) sizes.push_back(padded_size(axis));
-  return element_count(sizes);
+  const int64_t count = element_count(shape);
+  return layout == Layout::kRowMajor || count == 0 ? count : count / shape[1] * padded_size(1);
 }
 
 std::vector<int64_t> Tensor::strides() const {
+  if (layout == Layout::kRowMajor) return row_major_strides(shape);
   std::vector<int64_t> strides(shape.size());
   int64_t stride = 1;
   for (const size_t axis : memory_axes()) {

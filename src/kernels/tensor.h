@@ -23,6 +23,9 @@ struct Region {
 // Throws if the product overflows.
 int64_t element_count(std::span<const int64_t> shape);
 
+// All 0 for an empty shape, whose other sizes may be too large to multiply.
+std::vector<int64_t> row_major_strides(std::span<const int64_t> shape);
+
 struct Tensor {
   ElementType type = ElementType::kFloat32;
   Layout layout = Layout::kRowMajor;

@@ -42,7 +42,7 @@ std::optional<Arrays> rehearse(const Routine& routine, std::span<Value* const> i
       if (!input->has_rank || !std::ranges::all_of(input->fact.shape, &Dim::is_number)) return {};
       arrays.emplace_back(describe_array(scratch, *input)).region = scratch.add_storage({});
     }
-    return routine.run(scratch, arrays);
+    return routine.run(scratch, std::move(arrays));
   } catch (const Error&) {
     return {};  // either the sizes depend on data, or a run will report this
   }

@@ -3,7 +3,6 @@
 #include <array>
 #include <bit>
 
-#include "kernels/conv_matrix.h"
 #include "kernels/elementwise.h"
 
 namespace vulkite {
@@ -26,16 +25,6 @@ std::vector<std::byte> Linear::pack(const Abilities& abilities) {
   return pack_conv_weights(stage.shape, std::exchange(stage.weights, {}), abilities);
 }
 
-void Linear::add_product(Program& program, const ConvJob& job, const Tensor& input,
-                         const Tensor& output) const {
-  const auto [tile, is_new] = tiles_.try_emplace(job.nominal.images);
-  if (is_new) {
-    tile->second =
-        pick(conv_matrix_candidates(program.abilities(), job, false), program.variant_rank());
-  }
-  add_conv_matrix(program, job, tile->second, false, input, output);
-}
-
 Tensor Linear::lower(const Lowering& lowering) const {
   const Tensor& input = lowering.inputs[0];
   const int64_t rows = element_count(input.shape) / stage.shape.input_channels;
@@ -52,7 +41,7 @@ Tensor Linear::lower(const Lowering& lowering) const {
   Tensor output = lowering.add_output();
   if (lowering.inputs.size() > 1 && lowering.inputs[1].shape != shape) {
     const Tensor product = lowering.program.add_tensor(output.type, Layout::kRowMajor, shape);
-    add_product(lowering.program, job, input, product);
+    add_conv(lowering.program, job, input, product);
     const size_t rank = output.shape.size();
     add_elementwise(lowering.program, stage.epilogue,
                     std::array{broadcast(product, rank), broadcast(lowering.inputs[1], rank)},
@@ -61,7 +50,7 @@ Tensor Linear::lower(const Lowering& lowering) const {
   }
   job.epilogue = stage.epilogue;
   if (lowering.inputs.size() > 1) job.operand = lowering.inputs[1].region;
-  add_product(lowering.program, job, input, output);
+  add_conv(lowering.program, job, input, output);
   return output;
 }
 

@@ -1,8 +1,5 @@
 #pragma once
 
-#include <map>
-
-#include "kernels/product.h"
 #include "ops/conv.h"
 
 namespace vulkite {
@@ -19,13 +16,6 @@ struct Linear : Primitive {
   Tensor lower(const Lowering& lowering) const override;
 
   ConvStage stage;
-
- private:
-  void add_product(Program& program, const ConvJob& job, const Tensor& input,
-                   const Tensor& output) const;
-
-  // By nominal rows. Ranking the tiles would be most of the time that a new length takes to plan.
-  mutable std::map<int64_t, Candidate<ProductTile>> tiles_;
 };
 
 }  // namespace vulkite

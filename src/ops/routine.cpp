@@ -6,20 +6,18 @@ Routine::Routine(Body work, OnnxNode node) : body(work), onnx(std::move(node)) {
   for (OnnxValue& input : onnx.inputs) input.constant.reset();  // they are only borrowed
 }
 
-Arrays Routine::run(Program& program, const Arrays& inputs) const {
-  Call call{.program = program, .node = onnx};
-  auto next = inputs.begin();
-  for (const OnnxValue& input : onnx.inputs) {
-    call.inputs.push_back(input.exists() ? *next++ : Array());
+Arrays Routine::run(Program& program, Arrays inputs) const {
+  Call call{.program = program, .node = onnx, .inputs = std::move(inputs)};
+  for (ptrdiff_t index = 0; index < std::ssize(onnx.inputs); ++index) {
+    if (!onnx.has_input(index)) call.inputs.emplace(call.inputs.begin() + index);
   }
-  call.inputs.insert(call.inputs.end(), next, inputs.end());  // a seed
   Arrays results = body(call);
   results.resize(onnx.outputs.size());
   for (size_t index = 0; index < results.size(); ++index) {
     const OnnxValue& output = onnx.outputs[index];
     if (!output.exists()) continue;
     require(results[index].program != nullptr, "it has no output '{}' in this form", output.name);
-    results[index] = cast(results[index], output.type);
+    if (results[index].type != output.type) results[index] = cast(results[index], output.type);
   }
   return results;
 }

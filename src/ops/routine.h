@@ -16,7 +16,7 @@ struct Routine : Operation {
   Fact infer(std::span<const Fact> /*inputs*/) const override { return first_output; }
 
   // Takes the inputs that exist, and gives each output in the type that the model says.
-  Arrays run(Program& program, const Arrays& inputs) const;
+  Arrays run(Program& program, Arrays inputs) const;
 
   Body body;
   OnnxNode onnx;

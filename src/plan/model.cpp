@@ -12,39 +12,32 @@ namespace {
 
 // The rewrites were proved for the ranks and sizes that the graph declares.
 void check_shape(const Value& value, const Sizes& sizes) {
-  const Shape given(sizes.begin(), sizes.end());
-  if (value.has_rank && !may_be_equal(value.fact.shape, given)) {
+  if (value.has_rank && !std::ranges::equal(value.fact.shape, sizes, std::not_fn(&Dim::differs))) {
     fail(ErrorCode::kInvalidArgument, "'{}' has the shape {}, and the model says {}", value.name,
-         describe(given), describe(value.fact.shape));
+         describe({sizes.begin(), sizes.end()}), describe(value.fact.shape));
   }
 }
 
-// Walks the graph once at known shapes.
+// Walks the graph once at known shapes. Allocating is most of its time, so it describes a value
+// only when a node reads it, and forgets it after the last that does.
 class Lowerer {
  public:
   Lowerer(const Graph& graph, std::span<const std::unique_ptr<Buffer>> buffers,
-          const Abilities& abilities, uint32_t variant_rank, const Model::Reader& reader)
+          const Abilities& abilities, uint32_t variant_rank, const Model::Reader& reader,
+          std::shared_ptr<Choices> choices)
       : buffers_(buffers),
-        program_(abilities, variant_rank,
-                 [this, &reader](const Tensor& tensor) {
-                   return reader(program_, tensor, live_storages());
-                 }),
-        arrays_(graph.values().size()),
-        tensors_(graph.values().size()) {
-    for (const auto& value : graph.values()) {
-      reads_left_.push_back(value->readers.size() + (value->is_output ? 1 : 0));
-      if (!value->constant) continue;
-      if (value->elements) {
-        arrays_[value->id] = describe_array(program_, *value);
-      } else if (Buffer* weights = buffers[value->id].get()) {
-        set(*value, numbers(value->fact.shape),
-            {.kind = Storage::Kind::kWeights, .weights = weights});
-      }
-    }
+        program_(
+            abilities, variant_rank,
+            [this, &reader](const Tensor& tensor) {
+              return reader(program_, tensor, live_storages());
+            },
+            std::move(choices)),
+        slots_(graph.values().size()) {
+    program_.dispatches.reserve(graph.nodes().size() / 2);
   }
 
   void set(const Value& value, const Sizes& shape, const Storage& storage) {
-    set(value, program_.add_tensor(value.type, value.layout, shape, storage));
+    open(value).tensor = program_.add_tensor(value.type, value.layout, shape, storage);
   }
 
   void lower(const Node& node) {
@@ -63,7 +56,9 @@ class Lowerer {
       check.message.insert(0, label());
     }
     name_new_dispatches(node.name);
-    for (const Value* input : node.inputs) --reads_left_[input->id];
+    for (const Value* input : node.inputs) {
+      if (--slots_[input->id]->reads_left == 0) slots_[input->id].reset();
+    }
   }
 
   Model::Lowered finish(std::span<Value* const> values) {
@@ -73,18 +68,55 @@ class Lowerer {
   }
 
  private:
+  // A value, as routines read it and as primitives do. It has one form at least.
+  struct Slot {
+    std::optional<Array> array;
+    std::optional<Tensor> tensor;
+    size_t reads_left = 0;
+  };
+
+  Slot& open(const Value& value) {
+    slots_[value.id] = std::make_unique<Slot>();
+    slots_[value.id]->reads_left = value.readers.size() + (value.is_output ? 1 : 0);
+    return *slots_[value.id];
+  }
+
+  // Only a constant can be read before it is set.
+  Slot& find(const Value& value) {
+    if (slots_[value.id]) return *slots_[value.id];
+    if (value.elements) {
+      open(value).array = describe_array(program_, value);
+    } else {
+      set(value, numbers(value.fact.shape),
+          {.kind = Storage::Kind::kWeights, .weights = buffers_[value.id].get()});
+    }
+    return *slots_[value.id];
+  }
+
+  Array array_of(const Value& value) {
+    const Slot& slot = find(value);
+    return slot.tensor && !slot.array ? Array(program_, *slot.tensor)
+                                      : slot.array.value_or(Array());
+  }
+
+  const Tensor& tensor_of(const Value& value) {
+    Slot& slot = find(value);
+    if (!slot.tensor) slot.tensor = to_tensor(array_of(value));
+    return *slot.tensor;
+  }
+
   std::vector<size_t> live_storages() const {
     std::vector<size_t> live;
-    for (size_t id = 0; id < arrays_.size(); ++id) {
-      const Array& array = arrays_[id];
-      if (reads_left_[id] > 0 && array.program != nullptr && !array.host)
-        live.push_back(array.region.storage);
+    for (const auto& slot : slots_) {
+      if (!slot || slot->reads_left == 0) continue;
+      if (slot->array && !slot->array->host) live.push_back(slot->array->region.storage);
+      if (slot->tensor) live.push_back(slot->tensor->region.storage);
     }
     return live;
   }
 
   Model::Output deliver(const Value& value, size_t index) {
-    const Array& array = arrays_[value.id];
+    const Array array = array_of(value);
     if (array.count() <= (array.host ? kMaxHostElements : 0)) {
       return {.shape = array.shape, .bytes = pack_elements(array.type, read(array))};
     }
@@ -93,32 +125,29 @@ class Lowerer {
     return {.shape = array.shape};
   }
 
-  void set(const Value& value, const Tensor& tensor) {
-    tensors_[value.id] = tensor;
-    arrays_[value.id] = Array(program_, tensor);
-  }
-
   void lower_routine(const Node& node, const Routine& routine) {
     Arrays inputs;
-    for (const Value* input : node.inputs) inputs.push_back(arrays_[input->id]);
-    Arrays results = routine.run(program_, inputs);
+    inputs.reserve(routine.onnx.inputs.size());
+    for (const Value* input : node.inputs) inputs.push_back(array_of(*input));
+    Arrays results = routine.run(program_, std::move(inputs));
     for (size_t index = 0; index < results.size(); ++index) {
-      arrays_[routine.outputs[index]->id] = std::move(results[index]);
+      open(*routine.outputs[index]).array = std::move(results[index]);
     }
   }
 
   void lower_primitive(const Node& node) {
-    std::vector<Fact> facts;
     Lowering lowering{.program = program_, .node = node};
+    lowering.inputs.reserve(node.inputs.size());
+    facts_.resize(std::max(facts_.size(), node.inputs.size()));
     for (const Value* input : node.inputs) {
-      std::optional<Tensor>& tensor = tensors_[input->id];
-      if (!tensor) tensor = to_tensor(arrays_[input->id]);
-      check_shape(*input, tensor->shape);
-      facts.push_back({.shape = {tensor->shape.begin(), tensor->shape.end()}});
-      lowering.inputs.push_back(*tensor);
+      const Tensor& tensor = tensor_of(*input);
+      check_shape(*input, tensor.shape);
+      facts_[lowering.inputs.size()].shape.assign(tensor.shape.begin(), tensor.shape.end());
+      lowering.inputs.push_back(tensor);
     }
     const Value& output = *node.output;
-    lowering.output_shape = numbers(node.operation->infer(facts).shape);
+    lowering.output_shape =
+        numbers(node.operation->infer(std::span(facts_).first(node.inputs.size())).shape);
     if (element_count(lowering.output_shape) == 0) {
       set(output, lowering.output_shape, {});
       return;
@@ -128,7 +157,7 @@ class Lowerer {
                                                .size_bytes = weights->size_bytes(),
                                                .weights = weights});
     }
-    set(output, primitive(node).lower(lowering));
+    open(output).tensor = primitive(node).lower(lowering);
   }
 
   void name_new_dispatches(const std::string& name) {
@@ -137,9 +166,8 @@ class Lowerer {
 
   std::span<const std::unique_ptr<Buffer>> buffers_;
   Program program_;
-  Arrays arrays_;                               // by value id, as routines read them
-  std::vector<std::optional<Tensor>> tensors_;  // and as primitives do
-  std::vector<size_t> reads_left_;
+  std::vector<std::unique_ptr<Slot>> slots_;  // by value id
+  std::vector<Fact> facts_;                   // only to keep their memory from node to node
   size_t named_ = 0;
 };
 
@@ -180,7 +208,7 @@ uint64_t Model::weights_bytes() const {
 
 Model::Lowered Model::lower(std::span<const Sizes> input_shapes, uint32_t variant_rank,
                             const Reader& reader) const {
-  Lowerer lowerer(graph_, buffers_, abilities_, variant_rank, reader);
+  Lowerer lowerer(graph_, buffers_, abilities_, variant_rank, reader, choices_);
   for (size_t index = 0; index < input_shapes.size(); ++index) {
     const Value& input = *graph_.inputs()[index];
     check_shape(input, input_shapes[index]);

@@ -35,6 +35,7 @@ class Model {
  private:
   Abilities abilities_;
   Graph graph_;
+  std::shared_ptr<Choices> choices_ = std::make_shared<Choices>();
   // By value id: a constant's elements, or the packed weights of the node that produces it.
   std::vector<std::unique_ptr<Buffer>> buffers_;
 };

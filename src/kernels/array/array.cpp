@@ -35,15 +35,15 @@ std::optional<Sizes> strides_for(const Array& x, const Sizes& shape) {
 }  // namespace
 
 Array::Array(Program* owner, ElementType element_type, Sizes sizes)
-    : program(owner), type(element_type), shape(std::move(sizes)), strides(shape.size()) {
+    : program(owner), type(element_type), shape(std::move(sizes)) {
   if (std::ranges::any_of(shape, [](int64_t size) { return size < 0; })) {
     fail(ErrorCode::kInvalidArgument, "the shape {} has a negative size", shape);
   }
-  if (count() > 0) strides = Tensor{.shape = shape}.strides();
+  strides = row_major_strides(shape);
 }
 
 Array::Array(Program& owner, const Tensor& tensor) : Array(&owner, tensor.type, tensor.shape) {
-  if (count() > 0) strides = tensor.strides();
+  if (tensor.layout != Layout::kRowMajor && count() > 0) strides = tensor.strides();
   region = tensor.region;
 }
 
@@ -98,6 +98,7 @@ Sizes host_places(const Array& x) {
 }
 
 Sizes broadcast_sizes(const Sizes& a, const Sizes& b) {
+  if (a.empty() || a == b) return b;
   return numbers(broadcast_shapes({a.begin(), a.end()}, {b.begin(), b.end()}));
 }
 
@@ -113,7 +114,7 @@ int64_t count_between(const Sizes& sizes, size_t first, size_t end) {
 }
 
 Array broadcast_to(Array x, const Sizes& shape) {
-  if (broadcast_sizes(x.shape, shape) != shape) {
+  if (x.shape != shape && broadcast_sizes(x.shape, shape) != shape) {
     fail(ErrorCode::kInvalidArgument, "the shape {} cannot be broadcast to {}", x.shape, shape);
   }
   for (size_t axis = 0; axis < x.rank(); ++axis) {
@@ -169,14 +170,23 @@ Array at(const Array& x, int64_t axis, int64_t index) {
 }
 
 Array reshape(const Array& x, const Sizes& shape) {
-  const Array wanted(x.program, x.type, shape);
-  if (wanted.count() != x.count()) {
+  Array result(x.program, x.type, shape);
+  if (result.count() != x.count()) {
     fail(ErrorCode::kInvalidArgument, "the input {} cannot be reshaped to {}", x.shape, shape);
   }
-  const auto strides = x.count() == 0 ? wanted.strides : strides_for(x, shape);
-  Array result = strides ? x : dense(x);
-  result.shape = shape;
-  result.strides = strides.value_or(wanted.strides);
+  const auto share = [&](const Array& source) {
+    result.offset = source.offset;
+    result.host = source.host;
+    result.region = source.region;
+  };
+  if (x.is_dense()) {
+    share(x);
+  } else if (auto strides = strides_for(x, shape)) {
+    share(x);
+    result.strides = std::move(*strides);
+  } else {
+    share(dense(x));
+  }
   return result;
 }
 

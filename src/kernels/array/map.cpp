@@ -55,7 +55,7 @@ Array map(Function function, Arrays operands, ElementType type) {
     if (operand.program != nullptr) program = operand.program;
   }
   for (Array& operand : operands) {
-    operand = broadcast_to(operand, shape);
+    operand = broadcast_to(std::move(operand), shape);
     operand.program = program;
   }
   if (auto result = map_on_host(function, operands, type)) return *result;
@@ -119,7 +119,8 @@ void write_to_output(const Array& x, size_t index) {
 Array dense(const Array& x) { return x.is_dense() ? x : map(Function::kConvert, {x}, x.type); }
 
 Tensor to_tensor(const Array& x) {
-  return {.type = x.type, .shape = x.shape, .region = device_region(*x.program, dense(x))};
+  if (!x.is_dense()) return to_tensor(dense(x));
+  return {.type = x.type, .shape = x.shape, .region = device_region(*x.program, x)};
 }
 
 Elements read(const Array& x) {
