@@ -79,6 +79,7 @@ def masks(keys):
         "none": None,
         "ends": [keys - 2, keys],
         "ends_and_starts": [keys - 1, 3, 2, 0],
+        "ends_and_offsets": [keys - 2, keys, 0, LENGTH, 2 * LENGTH, 0, keys - 2, 2 * keys - 2],
         "by_key": [[0, 0] + [1] * (keys - 2), [1] * (keys - 1) + [0]],
         "by_query": random.integers(2, size=[BATCH, LENGTH, keys])
         | np.eye(LENGTH, keys, dtype=int),
@@ -113,7 +114,7 @@ def test_attention_with_a_bias_a_scale_and_wider_values():
     check_node(net, "Attention", *operands, num_heads=2, scale=0.2, qkv_hidden_sizes=[12, 12, 20])
 
 
-@pytest.mark.parametrize("form", ["none", "ends", "by_key", "by_query"])
+@pytest.mark.parametrize("form", ["none", "ends", "ends_and_offsets", "by_key", "by_query"])
 @pytest.mark.parametrize("unidirectional", [0, 1])
 @pytest.mark.parametrize("past", [0, 3])
 def test_multi_head_attention(form, unidirectional, past):

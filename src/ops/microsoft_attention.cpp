@@ -20,12 +20,14 @@ Array allowed_keys(const Array& mask, int64_t batch, int64_t queries, int64_t ke
     require(mask.size(0) == batch || mask.size(0) == 1, "its mask is not for {} sequences", batch);
     return unsqueeze(unsqueeze(broadcast_to(0 < mask, {batch, keys}), 1), 1);
   }
-  // Where each sequence ends, and then perhaps where each starts.
-  require(mask.shape == Sizes{batch} || mask.shape == Sizes{2 * batch},
-          "its mask has neither one nor two bounds a sequence");
+  // Where each sequence ends, and then perhaps where each starts. Of the form with offsets for
+  // packed sequences, the CPU provider reads only the ends.
+  require(mask.shape == Sizes{batch} || mask.shape == Sizes{2 * batch} ||
+              mask.shape == Sizes{3 * batch + 2},
+          "its mask is not a list of bounds for {} sequences", batch);
   const Array key = iota(*mask.program, keys);
   Array before_end = key < along(slice(mask, 0, 0, batch), 0, 4);
-  if (mask.size(0) == batch) return before_end;
+  if (mask.size(0) != 2 * batch) return before_end;
   return before_end & (along(slice(mask, 0, batch, batch), 0, 4) <= key);
 }
 
