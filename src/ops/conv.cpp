@@ -127,8 +127,15 @@ std::vector<std::byte> Conv::pack(const Abilities& abilities) {
 }
 
 Tensor Conv::lower(const Lowering& lowering) const {
-  const std::vector<ConvJob> jobs = make_jobs(*this, lowering);
-  const Tensor& input = lowering.inputs[0];
+  std::vector<ConvJob> jobs = make_jobs(*this, lowering);
+  Tensor input = lowering.inputs[0];
+  if (element_count(input.shape) == 0) {
+    // There is only padding to read, and kernels clamp their loads to a pixel that exists.
+    jobs[0].extent.input = {1, 1};
+    input.shape.resize(2);
+    input.region =
+        to_tensor(filled(lowering.program, input.type, {input.padded_elements()}, 0)).region;
+  }
   Tensor output = lowering.add_output();
   if (jobs.size() > 1) {
     BlockJob block{.expand = jobs[0], .filter = jobs[1]};

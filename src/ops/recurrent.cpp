@@ -84,6 +84,11 @@ struct Layer {
 // x is [time, batch, features]. Gives every step's output, and then the last states.
 Arrays run_forwards(const Layer& layer, const Cell& cell, const Array& x, Arrays states) {
   const Call& call = cell.call;
+  if (x.size(0) == 0) {
+    for (Array& state : states) state = filled(call.program, state.type, state.shape, 0);
+    states.insert(states.begin(), slice(unsqueeze(states[0], 0), 0, 0, 0));
+    return states;
+  }
   Array from_input = matmul(merge_axes(x, 0, 2), transpose(at(call[1], 0, cell.direction), {1, 0}));
   if (call.has(3)) {
     from_input =
@@ -118,7 +123,6 @@ Arrays run_layer(const Call& call, const Layer& layer) {
   const Array x = move_axis(call[0], batch_axis, 1);
   const int64_t hidden = call.integer("hidden_size", call[2].size(-1));
   const int64_t width = layer.gates * hidden;
-  require(x.size(0) > 0, "its sequence is empty");
   require_shape(call[2], {directions, width, hidden}, "R");
   require_shape(call[1], {directions, width, x.size(2)}, "W");
   const Array zero = filled(call.program, ElementType::kFloat32, {}, 0);

@@ -33,7 +33,7 @@ Sliding read_axes(const OnnxNode& node, std::span<const int64_t> kernel, size_t 
 
   Sliding sliding{.spatial_axes = count,
                   .ceil_mode = node.attribute<int64_t>("ceil_mode", 0) != 0,
-                  .first_may_overhang = node.op_type.ends_with("Pool")};
+                  .pools = node.op_type.ends_with("Pool")};
   const auto auto_pad = node.attribute<std::string>("auto_pad", "NOTSET");
   if (auto_pad == "SAME_UPPER") {
     sliding.padding = Sliding::Padding::kSameUpper;
@@ -59,7 +59,7 @@ Dim output_size(const Sliding& sliding, const WindowShape& shape, Axis axis, con
     return (input + (stride - 1)).floor_div(stride);
   }
   const Dim slack = input + (sliding.before.*axis + sliding.after.*axis - reach(shape, axis));
-  if (sliding.first_may_overhang && slack.is_number() && slack.number() < 0) {
+  if (sliding.pools && slack.is_number() && slack.number() < 0) {
     return slack.number() / stride + 1;
   }
   if (!sliding.ceil_mode || stride == 1) return slack.floor_div(stride) + 1;
@@ -67,6 +67,16 @@ Dim output_size(const Sliding& sliding, const WindowShape& shape, Axis axis, con
   // The window that rounding up adds must start before the padding at the end.
   const Dim last = (slack + (stride - 1)).floor_div(stride);
   return last + (last.number() * stride < input.number() + sliding.before.*axis ? 1 : 0);
+}
+
+// As on the CPU provider, a convolution may read only padding, and a pool may give nothing.
+void require_room(const Sliding& sliding, const Shape& input, const Dim& size, const Dim& output,
+                  int64_t span) {
+  const bool too_few = output.is_number() && output.number() < (sliding.pools ? 0 : 1);
+  if (too_few || (sliding.pools && size.equals(0) && !input[0].equals(0))) {
+    fail(ErrorCode::kInvalidArgument, "the input {} is too small for a window that spans {}",
+         describe(input), span);
+  }
 }
 
 }  // namespace
@@ -101,8 +111,8 @@ std::vector<Windows> place_windows(const OnnxNode& node, const Sizes& kernel, co
     const Sliding sliding = read_axes(node, kernel, axis, 1, kMaxRoutineAttribute, shape);
     const int64_t size = input[2 + axis];
     const WindowExtent extent = sliding.extent(shape, std::array<int64_t, 3>{1, 1, size});
-    require(size > 0 && extent.output.x > 0, "the input {} is too small for a window that spans {}",
-            input, reach(shape, &Size2::x));
+    require_room(sliding, {input.begin(), input.end()}, size, extent.output.x,
+                 reach(shape, &Size2::x));
     windows.push_back({.count = extent.output.x,
                        .first = -extent.padding_before.x,
                        .hop = shape.stride.x,
@@ -124,10 +134,7 @@ Shape Sliding::output_shape(const WindowShape& shape, const Shape& input, Dim ch
   for (const Axis axis : std::span(kAxes).last(spatial_axes)) {
     const Dim& size = input[output.size()];
     output.push_back(output_size(*this, shape, axis, size));
-    if (size.equals(0) || (output.back().is_number() && output.back().number() < 1)) {
-      fail(ErrorCode::kInvalidArgument, "the input {} is too small for a window that spans {}",
-           describe(input), reach(shape, axis));
-    }
+    require_room(*this, input, size, output.back(), reach(shape, axis));
   }
   return output;
 }

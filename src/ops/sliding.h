@@ -24,7 +24,7 @@ struct Sliding {
   Size2 before{0, 0};
   Size2 after{0, 0};
   bool ceil_mode = false;
-  bool first_may_overhang = false;  // by less than a stride, as ONNX Runtime lets a pool's window
+  bool pools = false;  // ONNX Runtime lets a pool's window overhang, and its output be empty
 };
 
 // Declines a stride that leaves gaps. A size of the kernel that is not known is taken for 1.
