@@ -123,6 +123,7 @@ Arrays layer_normalization(const Call& call) {
                  .epsilon = epsilon_of(call),
                  .centres = kCentres,
                  .gain = call[1],
+                 .may_widen = call.node.attributes.contains(kAssumedRank),  // it was spelled out
                  .output_type = call.output_type()};
   if (call.has(2)) norm.shift = call[2];
   return layer_norm(call[0], norm, !call.node.has_output(1) && !call.node.has_output(2));
@@ -176,14 +177,15 @@ Arrays layer_norm(const Array& x, const LayerNorm& norm, bool only_result) {
     if (const auto fused = fused_layer_norm(x, norm)) return {*fused};
   }
   const Sizes axes = axes_between(norm.first_axis, x.rank());
-  const Array gain = broadcast_to(norm.gain, x.shape);
+  const auto fitted = [&](const Array& y) { return norm.may_widen ? y : broadcast_to(y, x.shape); };
+  const Array gain = fitted(norm.gain);
   if (!norm.centres) {
     const Array factor = inverse_root(norm.epsilon, mean(x * x, axes));
     return {apply(kMultiply, {x * factor, gain}, norm.output_type), factor};
   }
   const Standardized layer = standardize(norm.epsilon, x, axes);
   Array y = layer.values * gain;
-  if (norm.shift) y = apply(kAdd, {y, broadcast_to(*norm.shift, x.shape)}, norm.output_type);
+  if (norm.shift) y = apply(kAdd, {y, fitted(*norm.shift)}, norm.output_type);
   return {y, layer.mean, layer.inverse_deviation};
 }
 

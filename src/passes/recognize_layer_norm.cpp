@@ -60,11 +60,7 @@ const OnnxValue* centred(const OnnxEditor& editor, const OnnxValue& value, int64
 std::optional<std::pair<OnnxValue, OnnxValue>> with_list(const OnnxNode* node) {
   for (size_t side = 0; node != nullptr && side < 2; ++side) {
     const OnnxValue& list = node->inputs[side];
-    const OnnxValue& other = node->inputs[1 - side];
-    const bool would_widen = other.shape && !other.shape->empty() && other.shape->back() == 1;
-    if (list.constant && list.shape && list.shape->size() == 1 && !would_widen) {
-      return std::pair(list, other);
-    }
+    if (list.constant && list.rank() == 1) return std::pair(list, node->inputs[1 - side]);
   }
   return {};
 }

@@ -10,6 +10,7 @@ struct LayerNorm {
   bool centres = true;  // otherwise it is an RMS norm
   Array gain;
   std::optional<Array> shift;
+  bool may_widen = false;  // the gain and shift broadcast with x, and not only to it
   ElementType output_type = ElementType::kFloat32;
 };
 
