@@ -6,7 +6,7 @@ from onnx import TensorProto
 
 from bench.builder import Builder, random_inputs
 from bench.networks import inverted_residual
-from tests.harness import assert_close, check, open_session, reference
+from tests.harness import assert_close, assert_runs, check, open_session, reference
 
 SPECIAL = [np.nan, np.inf, -np.inf, 0, 1, -2]
 
@@ -179,3 +179,26 @@ def test_gemm_beyond_the_smallest_buffer_limit(transposed):
     operands += [net.weights([33_000])] * transposed
     y = net.op("Gemm", *operands, transB=transposed)
     check(net.model(net.op("Reshape", y, net.integers([1, 2, 33_000]))))
+
+
+def square_of_sums(net):
+    """[n, n] from n elements: 16 GiB below, and no device lets a kernel bind more than 4."""
+    x = net.input(["n", 1])
+    return net.op("Add", x, net.op("Transpose", x))
+
+
+def test_activation_beyond_the_buffer_limit_is_refused():
+    net = Builder()
+    model = net.model(net.op("ReduceMax", square_of_sums(net)))
+    session = open_session(model)
+    with pytest.raises(Exception, match=rf"Add_1': a tensor takes {2**34} bytes, and this device"):
+        session.run(None, random_inputs(model, n=2**16))
+    assert_runs(session, model, random_inputs(model, n=5))
+
+
+def test_tensor_that_is_only_measured_may_have_any_size():
+    net = Builder()
+    shape = net.op("Shape", square_of_sums(net))
+    model = net.model(shape, types={shape: np.int64})
+    (sizes,) = open_session(model).run(None, random_inputs(model, n=2**16))
+    assert list(sizes) == [2**16] * 2

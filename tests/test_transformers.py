@@ -4,11 +4,10 @@ import json
 
 import numpy as np
 import pytest
-from onnx import TensorProto, helper
 
 from bench.builder import Builder, random_inputs
 from bench.layers import attention, gelu, layer_norm, linear
-from tests.harness import check, check_dispatches, in_new_process, open_session, profiled_plans
+from tests.harness import check, check_dispatches, in_new_process, profiled_plans
 
 
 def kernels(model, **options):
@@ -142,6 +141,11 @@ def test_layer_norm_whose_mean_dwarfs_its_spread():
     check(model, {"x0": np.round(random_inputs(model)["x0"] * 4) + 10_000})
 
 
+def test_layer_norm_whose_gain_widens_its_rows():
+    net = Builder()
+    check(net.model(layer_norm(net, net.input([3, "width"]), 8)))
+
+
 def test_rms_norm(dtype):
     net = Builder(dtype)
     x = net.input([5, 24])
@@ -177,14 +181,3 @@ def test_residual_whose_shape_is_known_late(rows, other, dtype):
 def test_constant_along_the_tokens_is_not_a_bias():
     net = Builder()
     check(net.model(net.op("Add", linear(net, net.input([2, 8, 8]), 8, 8), net.weights([8, 1]))))
-
-
-def test_a_wrong_rank_in_the_model_is_not_trusted():
-    net = Builder()
-    x = net.op("Squeeze", net.input(["a", "b", 8]), net.input(["axes"], np.int64))
-    model = net.model(layer_norm(net, x, 8))
-    model.graph.value_info.append(helper.make_tensor_value_info(x, TensorProto.FLOAT, ["a", 8]))
-    model.graph.node[1].attribute[0].ints[:] = [1]
-    inputs = {"x0": np.ones([2, 3, 8], np.float32), "x1": np.zeros([0], np.int64)}
-    with pytest.raises(Exception, match="has 3 axes, and the model says 2"):
-        open_session(model).run(None, inputs)

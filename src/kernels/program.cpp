@@ -97,16 +97,24 @@ void Program::drop_unused_dispatches() {
   dispatches = std::move(used);
 }
 
+void Program::require_tensors_to_fit() const {
+  for (const Dispatch& dispatch : dispatches) {
+    const uint64_t bytes = std::ranges::max(dispatch.bindings, {}, &Region::size_bytes).size_bytes;
+    if (bytes <= abilities_.max_buffer_range_bytes) continue;
+    fail(
+        ErrorCode::kUnsupported,
+        "{}a tensor takes {} bytes, and this device allows {} for one; try a smaller batch or size",
+        dispatch.nodes.empty() ? "" : fmt::format("node '{}': ", dispatch.nodes), bytes,
+        abilities_.max_buffer_range_bytes);
+  }
+}
+
 void Program::add(Dispatch dispatch) {
   if (dispatch.bindings[0].size_bytes == 0) return;
   double bytes = 0;
   for (Region& region : dispatch.bindings) {
     // Kernels move whole groups of eight elements, and a binding cannot be empty.
     region.size_bytes = round_up(std::max<uint64_t>(region.size_bytes, 1), 32);
-    if (region.size_bytes > abilities_.max_buffer_range_bytes) {
-      fail(ErrorCode::kUnsupported, "a tensor takes {} bytes, and this device allows {} for one",
-           region.size_bytes, abilities_.max_buffer_range_bytes);
-    }
     bytes += static_cast<double>(region.size_bytes);
   }
   dispatch.workload.bytes = bytes;

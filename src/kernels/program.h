@@ -99,6 +99,8 @@ class Program {
   // Drops the dispatches that no output and no check depends on, and those whose result has become
   // an input.
   void drop_unused_dispatches();
+  // Comes after that: a tensor that is only measured, as fused scores may be, can have any size.
+  void require_tensors_to_fit() const;
 
   std::vector<Storage> storages;
   std::vector<Dispatch> dispatches;

@@ -64,6 +64,8 @@ class Lowerer {
   Model::Lowered finish(std::span<Value* const> values) {
     std::vector<Model::Output> outputs;
     for (const Value* value : values) outputs.push_back(deliver(*value, outputs.size()));
+    program_.drop_unused_dispatches();
+    program_.require_tensors_to_fit();
     return {.program = std::move(program_), .outputs = std::move(outputs)};
   }
 
@@ -176,7 +178,9 @@ class Lowerer {
 Model::Model(const std::shared_ptr<Device>& device, const Abilities& abilities,
              const OnnxGraph& onnx)
     : abilities_(with_lane_order(device, abilities)) {
-  OnnxEditor editor(onnx, abilities_.max_buffer_range_bytes);
+  OnnxGraph trusted = onnx;
+  forget_doubtful_ranks(trusted);
+  OnnxEditor editor(std::move(trusted), abilities_.max_buffer_range_bytes);
   rewrite_onnx(editor);
   graph_ = import_graph(editor.graph());
   optimize(graph_);

@@ -16,6 +16,7 @@ Model::Lowered split_off_probe(Program& program, const Tensor& tensor, std::span
   };
   hand_over(tensor.region.storage);
   probe.program.drop_unused_dispatches();
+  probe.program.require_tensors_to_fit();
   for (const Dispatch& dispatch : probe.program.dispatches) {
     const size_t written = dispatch.bindings[0].storage;
     Storage::Kind& kind = program.storages[written].kind;
