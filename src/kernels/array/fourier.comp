@@ -1,6 +1,7 @@
 #version 450
-// A discrete Fourier transform of any length, summed directly. b holds the length's roots of unity.
-// A thread takes the real or the imaginary part of one bin.
+// One pass of Stockham's Fourier transform, of any radix. It joins `radix` transforms of `joined`
+// bins each into one, so a single pass whose radix is the length sums directly.
+// b holds the length's roots of unity. A thread takes the real or the imaginary part of one bin.
 #extension GL_GOOGLE_include_directive : require
 #include "typed.glsl"
 
@@ -9,26 +10,31 @@ layout(push_constant) uniform Parameters {
   uint elements;
   uint bins;
   uint period;
-  uint samples;
+  uint samples;  // those after them are zero
   uint sample_stride;
   uint part_stride;
   bool is_complex;
+  uint radix;
+  uint joined;
+  float scale;
   uint rank;
-  uint walk[23];
+  uint walk[20];
 };
 #include "walk.glsl"
 
 uvec2 compute(uint element) {
-  const uint bin = element / 2 % bins;
-  uint place = locate(element / 2 / bins).x, phase = 0;
+  const uint bin = element / 2 % bins, span = joined * radix;
+  const uint start = locate(element / 2 / bins).x, turn = bin % span * (period / span);
+  uint phase = 0;
   float total = 0;
-  for (uint done = 0; done < samples; ++done, place += sample_stride) {
+  for (uint index = bin / span * joined + bin % joined; index < samples; index += period / radix) {
+    const uint place = start + index * sample_stride;
     vec2 root = vec2(REAL(load_b(2 * phase)), REAL(load_b(2 * phase + 1)));
     root = element % 2 == 0 ? vec2(root.x, -root.y) : root.yx;
     total += REAL(load_a(place)) * root.x;
     if (is_complex) total += REAL(load_a(place + part_stride)) * root.y;
-    phase += bin - (phase + bin >= period ? period : 0);
+    phase += turn - (phase + turn >= period ? period : 0);
   }
-  return from_real(total);
+  return from_real(total * scale);
 }
 #include "each_element.glsl"
