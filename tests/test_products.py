@@ -1,9 +1,12 @@
-"""Gemm and MatMul with constant weights."""
+"""Gemm and MatMul with constant weights, and of two tensors on matrix units."""
 
+import functools
+
+import numpy as np
 import pytest
 
 from bench.builder import Builder, random_inputs
-from tests.harness import assert_runs, check, open_session
+from tests.harness import assert_runs, check, check_dispatches, open_session
 
 # rows, depth, columns
 SIZES = [
@@ -72,3 +75,39 @@ def test_perceptron(tier):
     net = Builder(dtype)
     x = net.op("Sigmoid", net.dense(net.input([9, 21]), 35))
     check(net.model(net.dense(net.op("Add", x, net.dense(x, 35)), 10)), **options)
+
+
+# The shapes of the two, and the order in which the second's axes are then taken.
+PAIRS = {
+    "one_row": ([1, 8], [8, 8], [0, 1]),
+    "ragged_tiles": ([2, 67, 72], [2, 72, 136], [0, 1, 2]),
+    "by_columns": ([2, 67, 72], [2, 136, 72], [0, 2, 1]),
+    "broadcast": ([3, 1, 5, 16], [2, 16, 24], [0, 1, 2]),
+    "unaligned": ([3, 5, 16], [16, 8, 3], [2, 0, 1]),
+}
+
+
+@pytest.mark.parametrize("case", PAIRS)
+def test_two_half_tensors_on_matrix_units(case):
+    left, right, order = PAIRS[case]
+    net = Builder(np.float16)
+    a, b = net.input(left), net.op("Reshape", net.input(right), net.integers(right))
+    model = net.model(net.op("MatMul", a, net.op("Transpose", b, perm=order)))
+    dispatches = check_dispatches(model)
+    if has_matrix_units():
+        assert dispatches[-1]["kernel"] == "matmul"
+        assert dispatches[-1]["matrix_units"]
+        assert len(dispatches) == (2 if case == "unaligned" else 1)
+
+
+@functools.cache
+def has_matrix_units():
+    net = Builder(np.float16)
+    dispatches = check_dispatches(net.model(net.dense(net.input([8, 8]), 8)))
+    return any(dispatch["matrix_units"] for dispatch in dispatches)
+
+
+def test_two_half_tensors_whose_product_is_scaled_before_it_is_rounded():
+    net = Builder(np.float16)
+    model = net.model(net.op("Gemm", net.input([16, 9]), net.input([16, 8]), transA=1, alpha=1e-4))
+    check(model, {name: x * 300 for name, x in random_inputs(model).items()})

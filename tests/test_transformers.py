@@ -103,6 +103,37 @@ def test_rows_that_are_masked_or_nan(zeroing, depth, tier):
     check(model, inputs, **options)
 
 
+def masked_model(dtype, steps, depth=8):
+    """x3 is the mask."""
+    net = Builder(dtype)
+    queries, keys, values = (net.input([2, *s]) for s in ([5, depth], [depth, 150], [150, 8]))
+    mask = net.input([5, 150], np.bool_)
+    y = net.op("Mul", net.op("MatMul", queries, keys), net.constant(0.5))
+    for step in steps:
+        if step == "keep":
+            y = net.op("Where", mask, y, net.constant(-100))
+        elif step == "hide":
+            y = net.op("Where", net.op("Expand", mask, net.op("Shape", y)), net.constant(-100), y)
+        else:
+            y = net.op("Add", y, net.input([2, 1, 150]))
+    return net.model(net.op("MatMul", net.op("Softmax", y), values))
+
+
+@pytest.mark.parametrize("steps", ["keep", "hide", "keep bias", "bias hide"])
+@pytest.mark.parametrize("depth", [8, 6], ids=["fused", "spelled_out"])
+def test_attention_masked_by_where(steps, depth, dtype):
+    """A row that is all hidden, and a hidden NaN, are where a fill differs from a bias."""
+    model = masked_model(dtype, steps.split(), depth)
+    inputs = random_inputs(model)
+    kept = np.random.default_rng(0).random([5, 150]) < 0.5
+    kept[0] = kept[:, 7] = False
+    inputs["x1"][:, :, 7] = np.nan
+    inputs["x3"] = kept if "keep" in steps else ~kept
+    (plan,) = profiled_plans(model, [inputs])
+    used = {dispatch["kernel"] for dispatch in plan["dispatches"]}
+    assert ("attention" in used, "matmul" in used) == (depth == 8, depth != 8)
+
+
 def test_attention_stores_no_scores():
     model = heads_model(np.float32, [], 1000, 1000, 8, 8)
     (plan,) = profiled_plans(model, [random_inputs(model)])

@@ -25,6 +25,7 @@ foreach(kernel blend check concat fold fourier gather layer_norm map_any map_int
                matmul merge scatter suppress)
   add_shader(${kernel} array/${kernel})
 endforeach()
+add_shader(matmul_matrix array/matmul_matrix -DHALF -DMATRIX_UNITS)
 add_shader(lane_order lane_order -DHALF -DMATRIX_UNITS)
 foreach(source array/attention conv_matrix inverted_residual)
   cmake_path(GET source FILENAME kernel)

@@ -91,7 +91,9 @@ Arrays gemm(const Call& call) {
   return {product + broadcast_to(times(call[2], beta), product.shape)};
 }
 
-Arrays multiply_matrices(const Call& call) { return {matmul(call[0], call[1])}; }
+Arrays multiply_matrices(const Call& call) {
+  return {matmul(call[0], call[1], call.output_type())};
+}
 
 constexpr auto kOps = std::to_array<OpDef>({
     {"Gemm", gemm, 7, import_gemm, check_floats},

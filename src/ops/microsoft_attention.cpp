@@ -120,11 +120,18 @@ Arrays packed_attention(const Call& call) {
 }
 
 Arrays fused_attention(const Call& call) {
-  call.require_assumed_rank(
-      std::max({call[0].rank(), call[1].rank(), call.has(3) ? call[3].rank() : 0}));
+  size_t rank = 0;  // of the scores
+  for (const size_t index : {0, 1, 3, 4, 5}) rank = std::max(rank, call.inputs[index].rank());
+  call.require_assumed_rank(rank);
   Scoring scoring{.scale = call.real("scale", 1),
                   .zeroed = static_cast<ZeroedRows>(call.integer("zeroed_rows", 0))};
   if (call.has(3)) scoring.bias = call[3];
+  if (call.has(4)) {
+    scoring.masking = {.mask = call[4],
+                       .fill = call[5],
+                       .keeps_where_true = call.flag("keeps_where_true"),
+                       .follows_bias = call.flag("mask_follows_bias")};
+  }
   return {attend(call[0], call[1], call[2], scoring)};
 }
 

@@ -13,6 +13,7 @@ layout(constant_id = 7) const bool kBiased = false;
 layout(constant_id = 8) const bool kBiasIsHalf = false;
 layout(constant_id = 9) const bool kZeroMaskedRows = false;
 layout(constant_id = 10) const bool kZeroNanRows = false;
+layout(constant_id = 11) const bool kMasked = false;  // after each bias: whether its score counts
 
 READER(weights, 2, kInputIsHalf)
 READER(bias, 4, kBiasIsHalf)
@@ -108,8 +109,8 @@ vec4 read_product(uint quad) {
   return read_sums(kSumPart + ROW * kSumStride + quad * kQuadsPerSums);
 }
 
-vec4 load_bias_quad(uint query, uint first_key) {
-  const uint start = start_of(biases) + min(query, query_count - 1) * biases.row;
+vec4 load_bias_quad(uint query, uint first_key, uint part) {
+  const uint start = start_of(biases) + min(query, query_count - 1) * biases.row + part;
   vec4 quad;
   [[unroll]] for (uint lane = 0; lane < 4; ++lane) {
     quad[lane] = bias_element(start + min(first_key + lane, key_count - 1) * bias_key_stride);
@@ -135,12 +136,16 @@ float peak = MINUS_INFINITY;
 float total = 0;  // of this thread's shares
 
 // Turns a block's scores into shares. Returns the factor by which the earlier sums shrink.
-float share_out(vec4 scores[kScoreTurns], uint first_key) {
+float share_out(vec4 scores[kScoreTurns], uint query, uint first_key) {
   vec4 peaks = vec4(peak);
   [[unroll]] for (uint turn = 0; turn < kScoreTurns; ++turn) {
     const uint quad = ROW_QUAD(turn);
     const uvec4 key = quad * 4 + uvec4(0, 1, 2, 3);
-    const vec4 product = read_product(min(quad, kKeys / 4 - 1));
+    vec4 product = read_product(min(quad, kKeys / 4 - 1));
+    if (kMasked) {
+      const vec4 kept = load_bias_quad(query, first_key + quad * 4, 1);
+      product = mix(product, vec4(0), equal(kept, vec4(0)));
+    }
     scores[turn] = mix(vec4(MINUS_INFINITY), product * scale + scores[turn],
                        lessThan(key, uvec4(min(kKeys, key_count - first_key))));
     peaks = max(peaks, scores[turn]);
@@ -179,7 +184,7 @@ void main() {
     fetch_values(first_key);
     vec4 offsets[kScoreTurns];
     [[unroll]] for (uint turn = 0; turn < kScoreTurns; ++turn) {
-      offsets[turn] = kBiased ? load_bias_quad(query, first_key + ROW_QUAD(turn) * 4) : vec4(0);
+      offsets[turn] = kBiased ? load_bias_quad(query, first_key + ROW_QUAD(turn) * 4, 0) : vec4(0);
     }
     store_keys();
     barrier();
@@ -187,7 +192,7 @@ void main() {
     barrier();
     store_values();
     fetch_keys(first_key + kKeys);
-    const float shrink = share_out(offsets, first_key);
+    const float shrink = share_out(offsets, query, first_key);
     barrier();
     multiply(kSharePart, kShareStride, kKeys, kValueOctets * 8, false);
     barrier();

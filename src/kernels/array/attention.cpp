@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <limits>
 
 #include "base/arithmetic.h"
 #include "kernels/array/fold.h"
+#include "kernels/array/gather.h"
 #include "kernels/array/launch.h"
 #include "kernels/array/matmul.h"
 #include "kernels/product.h"
@@ -26,7 +28,6 @@ constexpr std::string_view kName = "attention";
 constexpr TieredShader kShaders{{kName, kFp32}, {kName, kFp16}, {kName, kMatrix, true}};
 
 constexpr size_t kBatchAxes = 3;
-constexpr int64_t kOctet = 8;
 
 struct Tile {
   int64_t rows;
@@ -57,10 +58,48 @@ std::optional<Tile> choose_tile(const Program& program, const Fragment& fragment
   return {};
 }
 
+Array bias_and_mask(Array scores, const Scoring& scoring) {
+  const auto& masking = scoring.masking;
+  const bool bias_last = masking && !masking->follows_bias;
+  if (scoring.bias && !bias_last) scores = scores + *scoring.bias;
+  if (masking) {
+    scores = masking->keeps_where_true ? select(masking->mask, scores, masking->fill)
+                                       : select(masking->mask, masking->fill, scores);
+  }
+  return scoring.bias && bias_last ? scores + *scoring.bias : scores;
+}
+
+// Without the repeats of a broadcast.
+Array distinct(Array x) {
+  for (size_t axis = 0; axis < x.rank(); ++axis) {
+    if (x.strides[axis] == 0) x.shape[axis] = 1;
+  }
+  return x;
+}
+
+// What the kernel adds to each score. With a masking, each is followed in memory by 1 if the score
+// is kept and 0 if not: the kernel has no binding left for a mask.
+std::optional<Array> offsets_of(Program& program, Scoring scoring) {
+  if (!scoring.masking) return scoring.bias;
+  const auto with_zeros = [](const Array& x) {
+    const Array each = unsqueeze(distinct(x), -1);
+    return pad(each, each.rank() - 1, 0, 1, 0);
+  };
+  if (scoring.bias) scoring.bias = with_zeros(*scoring.bias);
+  scoring.masking->fill = with_zeros(scoring.masking->fill);
+  scoring.masking->mask = unsqueeze(distinct(scoring.masking->mask), -1);
+  return at(dense(bias_and_mask(host_reals(program, {2}, std::array{0.0F, 1.0F}), scoring)), -1, 0);
+}
+
+bool keeps_shape(const Scoring& scoring, const Sizes& scores) {
+  const auto fits = [&](const Array& x) { return broadcast_sizes(x.shape, scores) == scores; };
+  return (!scoring.bias || fits(*scoring.bias)) &&
+         (!scoring.masking || (fits(scoring.masking->mask) && fits(scoring.masking->fill)));
+}
+
 Array spell_out(const Array& queries, const Array& transposed_keys, const Array& values,
                 const Scoring& scoring) {
-  Array scores = matmul(queries, transposed_keys) * scoring.scale;
-  if (scoring.bias) scores = scores + *scoring.bias;
+  const Array scores = bias_and_mask(matmul(queries, transposed_keys) * scoring.scale, scoring);
   Array shares = softmax(scores, scores.axis(-1));
   if (scoring.zeroed == ZeroedRows::kAllUndefined) {
     shares = select(equal(shares, shares), shares, 0);
@@ -72,15 +111,6 @@ Array spell_out(const Array& queries, const Array& transposed_keys, const Array&
 }
 
 Sizes batch_of(const Array& x) { return spliced(x.shape, x.rank() - 2, 2, {}); }
-
-// The kernel reads rows eight elements at a time.
-Array with_aligned_rows(const Array& x) {
-  bool aligned = x.strides.back() == 1 && x.offset % kOctet == 0;
-  for (size_t axis = 0; axis + 1 < x.rank(); ++axis) {
-    aligned = aligned && (x.shape[axis] == 1 || x.strides[axis] % kOctet == 0);
-  }
-  return aligned ? x : dense(x);
-}
 
 void add_view(Dispatch& dispatch, Program& program, const Array& x, int64_t unit) {
   dispatch.bindings.push_back(device_region(program, x));
@@ -103,14 +133,15 @@ Array add_fused(const Arrays& operands, const Scoring& scoring, const Sizes& sco
   const Tensor output = program.add_tensor(
       operands[0].type, Layout::kRowMajor,
       spliced(spliced(batch, batch.size(), 0, {value_depth}), query_axis, 0, {queries}));
-  const Array bias = scoring.bias ? broadcast_to(*scoring.bias, scores) : operands[0];
+  const std::optional<Array> offsets = offsets_of(program, scoring);
+  const Array bias = offsets ? broadcast_to(*offsets, scores) : operands[0];
 
   Dispatch dispatch(fragment.shader(kShaders), tile.threads, output, output);
   dispatch.bindings.resize(1);
-  dispatch.set_constants(3,
-                         {depth, value_depth, tile.rows, tile.keys, scoring.bias.has_value(),
-                          bias.type == ElementType::kFloat16, scoring.zeroed != ZeroedRows::kNone,
-                          scoring.zeroed == ZeroedRows::kAllUndefined});
+  dispatch.set_constants(
+      3, {depth, value_depth, tile.rows, tile.keys, offsets.has_value(),
+          bias.type == ElementType::kFloat16, scoring.zeroed != ZeroedRows::kNone,
+          scoring.zeroed == ZeroedRows::kAllUndefined, scoring.masking.has_value()});
   set_fragment(dispatch, fragment, tile.scratch_quads);
   dispatch.add_parameters({queries, scores.back(), batch.size() > 1 ? batch[1] : 1,
                            batch.size() > 2 ? batch[2] : 1, scoring.scale, bias.strides.back()});
@@ -152,7 +183,7 @@ Array attend(const Array& queries, const Array& transposed_keys, const Array& va
     const Fragment fragment = Fragment::choose(program.abilities(), queries.type);
     const auto tile = choose_tile(program, fragment, count_between(scores, 0, scores.size() - 1),
                                   queries.size(-1), values.size(-1));
-    if (tile && (!scoring.bias || broadcast_sizes(scoring.bias->shape, scores) == scores)) {
+    if (tile && keeps_shape(scoring, scores)) {
       return add_fused({queries, move_axis(transposed_keys, -1, -2), values}, scoring, scores,
                        fragment, *tile);
     }

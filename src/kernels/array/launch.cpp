@@ -4,6 +4,7 @@
 
 #include "base/arithmetic.h"
 #include "base/error.h"
+#include "kernels/array/map.h"
 
 namespace vulkite {
 namespace {
@@ -37,6 +38,16 @@ ElementType raw_type(ElementType type) {
       return ElementType::kUint64;
   }
 }
+
+bool has_aligned_rows(const Array& x) {
+  bool aligned = x.strides.back() == 1 && x.offset % kOctet == 0;
+  for (size_t axis = 0; axis + 1 < x.rank(); ++axis) {
+    aligned = aligned && (x.shape[axis] == 1 || x.strides[axis] % kOctet == 0);
+  }
+  return aligned;
+}
+
+Array with_aligned_rows(const Array& x) { return has_aligned_rows(x) ? x : dense(x); }
 
 Launch::Launch(Program& program, const Shader& shader, ElementType type, const Sizes& shape,
                int64_t threads)

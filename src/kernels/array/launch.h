@@ -12,6 +12,12 @@ Region device_region(Program& program, const Array& x);
 // fewer pipelines.
 ElementType raw_type(ElementType type);
 
+inline constexpr int64_t kOctet = 8;
+
+// Whether a kernel can read the last axis kOctet elements at a time. The second copies if not.
+bool has_aligned_rows(const Array& x);
+Array with_aligned_rows(const Array& x);
+
 // One dispatch, which writes a new row-major array.
 class Launch {
  public:

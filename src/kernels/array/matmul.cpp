@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "kernels/array/gather.h"
 #include "kernels/array/launch.h"
+#include "kernels/product.h"
 
 namespace vulkite {
 namespace {
@@ -13,7 +14,11 @@ namespace {
 constexpr uint32_t kSpirv[] = {
 #include "matmul.spv.inc"
 };
+constexpr uint32_t kMatrixSpirv[] = {
+#include "matmul_matrix.spv.inc"
+};
 constexpr Shader kShader{.name = "matmul", .spirv = kSpirv};
+constexpr Shader kMatrixShader{.name = "matmul", .spirv = kMatrixSpirv, .uses_matrix_units = true};
 
 constexpr int64_t kTile = 32;
 constexpr int64_t kThreads = 64;
@@ -25,6 +30,54 @@ Array axes_of(Array x, size_t first, size_t end) {
   return x;
 }
 
+// The first element of each matrix of the two, broadcast together.
+Arrays starts_of(const Array& a, const Array& b) {
+  const Array starts_a = axes_of(a, 0, a.rank() - 2);
+  const Array starts_b = axes_of(b, 0, b.rank() - 2);
+  const Sizes batch = broadcast_sizes(starts_a.shape, starts_b.shape);
+  return {broadcast_to(starts_a, batch), broadcast_to(starts_b, batch)};
+}
+
+std::optional<Array> multiply_on_matrix_units(const Array& a, const Array& b, ElementType type) {
+  constexpr int64_t kFrags = 4;  // these two as in matmul_matrix.comp
+  constexpr int64_t kDepth = 32;
+  Program& program = *a.program;
+  const Fragment fragment = Fragment::choose(program.abilities(), a.type);
+  const int64_t rows = a.size(-2);
+  const int64_t depth = a.size(-1);
+  const int64_t columns = b.size(-1);
+  const int64_t tile_rows = kFrags * fragment.m;
+  const int64_t tile_columns = kFrags * fragment.n;
+  const int64_t quads = std::max(tile_rows * fragment.row_stride(kDepth) +
+                                     std::max(tile_columns * fragment.row_stride(kDepth),
+                                              kDepth * fragment.row_stride(tile_columns)),
+                                 tile_rows * (tile_columns / 4 + 1) * 2);
+  if (!fragment.on_matrix_units || b.type != a.type || a.count() == 0 || b.count() == 0 ||
+      b.size(-2) != depth || depth % kOctet != 0 || columns % kOctet != 0 ||
+      kFrags * fragment.lanes > program.abilities().max_workgroup_threads ||
+      quads * fragment.quad_bytes() > program.abilities().max_shared_bytes) {
+    return {};
+  }
+
+  const Array transposed = move_axis(b, -1, -2);
+  const bool by_columns = has_aligned_rows(transposed);
+  const Arrays lines{with_aligned_rows(a), by_columns ? transposed : with_aligned_rows(b)};
+  const Arrays starts = starts_of(lines[0], lines[1]);
+  Launch launch(program, kMatrixShader, type,
+                spliced(starts[0].shape, starts[0].rank(), 0, {rows, columns}),
+                kFrags * fragment.lanes);
+  launch.read(lines);
+  launch.dispatch.set_constants(1, {type == ElementType::kFloat16, true});
+  launch.dispatch.set_constants(8, {by_columns});
+  set_fragment(launch.dispatch, fragment, quads);
+  launch.dispatch.add_parameters(
+      {rows, columns, depth, lines[0].strides[a.rank() - 2], lines[1].strides[b.rank() - 2]});
+  launch.walk(starts);
+  return launch.finish(
+      starts[0].count() * ceil_div(rows, tile_rows) * ceil_div(columns, tile_columns),
+      2 * static_cast<double>(launch.output.count()) * static_cast<double>(depth));
+}
+
 Array multiply(const Array& a, const Array& b, const std::optional<Array>& offsets) {
   const int64_t rows = a.size(-2);
   const int64_t depth = a.size(-1);
@@ -33,9 +86,8 @@ Array multiply(const Array& a, const Array& b, const std::optional<Array>& offse
     fail(ErrorCode::kInvalidArgument, "the shapes {} and {} cannot be multiplied", a.shape,
          b.shape);
   }
-  const Array starts_a = axes_of(a, 0, a.rank() - 2);
-  const Array starts_b = axes_of(b, 0, b.rank() - 2);
-  const Sizes batch = broadcast_sizes(starts_a.shape, starts_b.shape);
+  const Arrays starts = starts_of(a, b);
+  const Sizes& batch = starts[0].shape;
   Launch launch(*a.program, kShader, is_float(a.type) ? ElementType::kFloat32 : ElementType::kInt32,
                 spliced(batch, batch.size(), 0, {rows, columns}), kThreads);
   launch.read({a, b});
@@ -43,7 +95,7 @@ Array multiply(const Array& a, const Array& b, const std::optional<Array>& offse
   launch.dispatch.set_constants(8, {offsets.has_value()});
   launch.dispatch.add_parameters({rows, a.strides[a.rank() - 2], a.strides.back(), b.strides.back(),
                                   b.strides[b.rank() - 2], columns, depth});
-  launch.walk({broadcast_to(starts_a, batch), broadcast_to(starts_b, batch)});
+  launch.walk(starts);
   const int64_t tiles = element_count(batch) * ceil_div(rows, kTile) * ceil_div(columns, kTile);
   return launch.finish(
       tiles, 2.0 * kTile * kTile * static_cast<double>(tiles) * static_cast<double>(depth));
@@ -51,9 +103,10 @@ Array multiply(const Array& a, const Array& b, const std::optional<Array>& offse
 
 }  // namespace
 
-Array matmul(const Array& a, const Array& b) {
-  if (b.rank() == 1) return at(matmul(a, unsqueeze(b, 1)), -1, 0);
-  if (a.rank() == 1) return at(matmul(unsqueeze(a, 0), b), -2, 0);
+Array matmul(const Array& a, const Array& b, ElementType preferred) {
+  if (b.rank() == 1) return at(matmul(a, unsqueeze(b, 1), preferred), -1, 0);
+  if (a.rank() == 1) return at(matmul(unsqueeze(a, 0), b, preferred), -2, 0);
+  if (auto product = multiply_on_matrix_units(a, b, preferred)) return *product;
   return multiply(a, b, {});
 }
 

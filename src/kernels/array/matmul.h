@@ -5,8 +5,8 @@
 
 namespace vulkite {
 
-// As NumPy's matmul.
-Array matmul(const Array& a, const Array& b);
+// As NumPy's matmul. Halves on matrix units give the preferred type, which spares a cast.
+Array matmul(const Array& a, const Array& b, ElementType preferred = ElementType::kFloat32);
 
 // Here the axes of b that follow its batch axes are several that are summed over and then several
 // that are columns. The batch axes are as many as a's. No copy is made to merge them.
