@@ -113,6 +113,7 @@ std::vector<Candidate<ProductTile>> conv_matrix_candidates(const Abilities& abil
   };
   const auto column_splits = splits(ceil_div(job.shape.group_outputs(), fragment.n));
   const auto row_splits = splits(ceil_div(rows, fragment.m));
+  candidates.reserve(8 * row_splits.size() * column_splits.size());
   for (int64_t ways_k = 1; ways_k <= std::min(kMaxTeams, k_frags); ways_k *= 2) {
     for (const int64_t step_frags : step_sizes(fragment, ceil_div(k_frags, ways_k))) {
       for (const auto& [ways_m, frags_m] : row_splits) {
