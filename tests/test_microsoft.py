@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bench.builder import Builder, random_inputs, retyped
-from tests.harness import assert_close, check, open_session, run_on_cpu
+from tests.harness import assert_close, check, check_dispatches, open_session, run_on_cpu
 
 BATCH, LENGTH, WIDTH, HEADS, DEPTH = 2, 5, 16, 2, 8
 TOKENS = [BATCH, LENGTH, WIDTH]
@@ -47,6 +47,18 @@ def test_skip_norm(kind, lists, outputs, skip):
     net = Builder()
     parameters = [net.weights([WIDTH]) for _ in range(lists)]
     check_node(net, kind, net.input(TOKENS), net.input(skip), *parameters, outputs=outputs)
+
+
+@pytest.mark.parametrize("kind", ["SkipLayerNormalization", "SkipSimplifiedLayerNormalization"])
+def test_skip_norm_after_a_product_is_two_dispatches(kind):
+    net = Builder()
+    x = net.input(TOKENS)
+    lists = [net.weights([WIDTH]) for _ in range(2 if "Simplified" in kind else 3)]
+    product = net.op("MatMul", x, net.weights([WIDTH, WIDTH]))
+    dispatches = check_dispatches(
+        net.model(net.op(kind, x, product, *lists, domain="com.microsoft"))
+    )
+    assert [dispatch["kernel"] for dispatch in dispatches] == ["conv_matrix", "layer_norm"]
 
 
 def test_simplified_layer_norm():

@@ -40,15 +40,16 @@ void check_skip_norm(const OnnxNode& node) {
 template <bool kCentres>
 Arrays skip_norm(const Call& call) {
   constexpr size_t kBias = kCentres ? 4 : 3;
-  Array total = call[0] + broadcast_to(call[1], call[0].shape);
-  if (call.has(kBias)) total = total + call[kBias];
-  LayerNorm norm{.first_axis = total.axis(-1),
+  const Array& x = call[0];
+  const Array skip = broadcast_to(call.has(kBias) ? call[1] + call[kBias] : call[1], x.shape);
+  LayerNorm norm{.first_axis = x.axis(-1),
                  .epsilon = call.real("epsilon", kDefaultEpsilon),
                  .centres = kCentres,
+                 .skip = skip,
                  .gain = call[2],
                  .output_type = call.output_type()};
   if (kCentres && call.has(3)) norm.shift = call[3];
-  return {layer_norm(total, norm)[0], {}, {}, total};
+  return {layer_norm(x, norm)[0], {}, {}, apply(Function::kAdd, {x, skip}, call.output_type())};
 }
 
 Array look_up(const Array& table, const Array& ids) {

@@ -172,10 +172,11 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-Arrays layer_norm(const Array& x, const LayerNorm& norm, bool only_result) {
+Arrays layer_norm(const Array& input, const LayerNorm& norm, bool only_result) {
   if (only_result) {
-    if (const auto fused = fused_layer_norm(x, norm)) return {*fused};
+    if (const auto fused = fused_layer_norm(input, norm)) return {*fused};
   }
+  const Array x = norm.skip ? input + *norm.skip : input;
   const Sizes axes = axes_between(norm.first_axis, x.rank());
   const auto fitted = [&](const Array& y) { return norm.may_widen ? y : broadcast_to(y, x.shape); };
   const Array gain = fitted(norm.gain);

@@ -5,6 +5,6 @@
 namespace vulkite {
 
 // Gives the result and, unless `only_result`, the mean if it centres and the inverse deviation.
-Arrays layer_norm(const Array& x, const LayerNorm& norm, bool only_result = true);
+Arrays layer_norm(const Array& input, const LayerNorm& norm, bool only_result = true);
 
 }  // namespace vulkite

@@ -13,11 +13,6 @@ namespace {
 
 using enum Function;
 
-Array round_into(const Array& steps, const Array& zero_point, ElementType type) {
-  const auto [least, greatest] = integer_range(type);
-  return cast(clamp(apply(kRound, {steps}) + zero_point, least, greatest), type);
-}
-
 // A scale or zero point: one in all, one for each place on `axis`, or one for each block of it.
 Array parameter(const Call& call, size_t index) {
   if (!call.has(index)) return 0;
@@ -44,12 +39,11 @@ void check_quantize(const OnnxNode& node) {
 }
 
 Arrays quantize(const Call& call) {
-  return {round_into(call[0] / parameter(call, 1), parameter(call, 2), call.output_type())};
+  return {quantized(call[0], parameter(call, 1), parameter(call, 2), call.output_type())};
 }
 
 Arrays dequantize(const Call& call) {
-  const Array steps = apply(kSubtract, {call[0], parameter(call, 2)}, ElementType::kInt32);
-  return {apply(kMultiply, {steps, parameter(call, 1)}, call.output_type())};
+  return {dequantized(call[0], parameter(call, 1), parameter(call, 2), call.output_type())};
 }
 
 Arrays quantize_dynamically(const Call& call) {
@@ -57,8 +51,8 @@ Arrays quantize_dynamically(const Call& call) {
   const Array low = minimum(reshape(reduce(kMin, all, {0}), {}), 0);
   const Array span = maximum(reshape(reduce(kMax, all, {0}), {}), 0) - low;
   const Array scale = select(equal(span, 0), 1, span / 255);
-  const Array zero_point = round_into(0 - low / scale, 0, ElementType::kUint8);
-  return {round_into(call[0] / scale, zero_point, ElementType::kUint8), scale, zero_point};
+  const Array zero_point = quantized(0 - low, scale, 0, ElementType::kUint8);
+  return {quantized(call[0], scale, zero_point, ElementType::kUint8), scale, zero_point};
 }
 
 // A list, of scales or zero points, lies along the axis that is `axes_after` from the last.
@@ -92,7 +86,7 @@ Arrays conv_integer(const Call& call) { return {integer_conv(call, {0, 2, 1, 3})
 
 Arrays requantize(const Call& call, const Array& sums, const Array& scale) {
   const Array factor = broadcast_to(scale / call.scalar(6), sums.shape);
-  return {round_into(sums * factor, call.scalar(7), call.output_type())};
+  return {quantized(sums * factor, 1.0F, call.scalar(7), call.output_type())};
 }
 
 Arrays linear_matmul(const Call& call) {

@@ -26,7 +26,7 @@ void OnnxEditor::apply(Rule rule) {
   std::vector<std::vector<OnnxNode>> replacements;
   replacements.reserve(graph_.nodes.size());
   for (const OnnxNode& node : graph_.nodes) {
-    replacements.push_back(node.domain.empty() ? rule(*this, node) : std::vector<OnnxNode>{});
+    replacements.push_back(rule(*this, node));
   }
 
   // From the end, so that a node's readers are settled first. One that is dropped passes its name

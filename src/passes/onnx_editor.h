@@ -58,6 +58,8 @@ std::optional<WithScalar> with_scalar(const OnnxEditor& editor, const OnnxValue&
 // The same for Mul and Div, with the factor.
 std::optional<WithScalar> with_factor(const OnnxEditor& editor, const OnnxValue& value);
 
+std::vector<OnnxNode> dequantize_constants(OnnxEditor& editor, const OnnxNode& root);
+std::vector<OnnxNode> move_skip_bias(OnnxEditor& editor, const OnnxNode& root);
 std::vector<OnnxNode> recognize_attention(OnnxEditor& editor, const OnnxNode& root);
 std::vector<OnnxNode> recognize_gelu(OnnxEditor& editor, const OnnxNode& root);
 std::vector<OnnxNode> recognize_layer_norm(OnnxEditor& editor, const OnnxNode& root);

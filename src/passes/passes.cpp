@@ -3,8 +3,8 @@
 namespace vulkite {
 
 void rewrite_onnx(OnnxEditor& editor) {
-  for (const auto rule : {recognize_attention, recognize_gelu, recognize_layer_norm,
-                          recognize_linear, split_large_weights}) {
+  for (const auto rule : {dequantize_constants, move_skip_bias, recognize_attention, recognize_gelu,
+                          recognize_layer_norm, recognize_linear, split_large_weights}) {
     editor.apply(rule);
   }
 }

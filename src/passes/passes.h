@@ -8,7 +8,8 @@ namespace vulkite {
 // Drops each rank that rests on nothing but the model's word, and those that follow from it.
 void forget_doubtful_ranks(OnnxGraph& graph);
 
-// Replaces attention, layer norms and GELUs that are spelled out, and splits large weights.
+// Dequantises constants, replaces attention, layer norms and GELUs that are spelled out, and splits
+// large weights.
 void rewrite_onnx(OnnxEditor& editor);
 
 // Folds, fuses, and then settles every value's layout.

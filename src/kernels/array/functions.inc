@@ -14,8 +14,10 @@ kFloor = 20, kCeil = 21, kRound = 22, kSqrt = 23, kExp = 24, kExpm1 = 25, kLog =
 kSin = 27, kCos = 28, kTan = 29, kAsin = 30, kAcos = 31, kAtan = 32,
 kSinh = 33, kCosh = 34, kTanh = 35, kAsinh = 36, kAcosh = 37, kAtanh = 38,
 kErf = 39, kSigmoid = 40, kSoftplus = 41,
+kQuantize = 42,  // round(a / b) + c, kept within the output's type
 
 // Of any type.
-kConvert = 42,
-kSelect = 43,  // a ? b : c
-kPlace = 44    // where the element is, and not what it is
+kConvert = 43,
+kSelect = 44,  // a ? b : c
+kPlace = 45,   // where the element is, and not what it is
+kDequantize = 46  // (a - c) * b, of integers a and c

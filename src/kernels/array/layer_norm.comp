@@ -10,10 +10,13 @@ layout(constant_id = 5) const bool kCentres = true;
 layout(constant_id = 6) const bool kShifts = true;
 layout(constant_id = 7) const bool kGainIsHalf = false;
 layout(constant_id = 8) const bool kShiftIsHalf = false;
+layout(constant_id = 9) const bool kSkips = false;
+layout(constant_id = 10) const bool kSkipIsHalf = false;
 const uint kTurns = CEIL_DIV(kRowQuads, kRowLanes);
 
 READER(gain, 2, kGainIsHalf)
 READER(shift, 3, kShiftIsHalf)
+READER(skip, 4, kSkipIsHalf)
 
 layout(push_constant) uniform Parameters {
   uint first_workgroup;
@@ -41,7 +44,9 @@ void main() {
   vec4 sums = vec4(0);
   [[unroll]] for (uint turn = 0; turn < kTurns; ++turn) {
     const uint quad = min(quad_of(turn), kRowQuads - 1);
-    values[turn] = source_quad(min(row, rows - 1) * kRowQuads + quad);
+    const uint place = min(row, rows - 1) * kRowQuads + quad;
+    values[turn] = source_quad(place);
+    if (kSkips) values[turn] += skip_quad(place);
     gains[turn] = gain_quad(quad);
     shifts[turn] = kShifts ? shift_quad(quad) : vec4(0);
     if (quad_of(turn) < kRowQuads) sums += values[turn];

@@ -35,11 +35,12 @@ std::optional<Array> fused_layer_norm(const Array& x, const LayerNorm& norm) {
   const int64_t rows = x.count() / width;
   const Tensor gain = to_tensor(norm.gain);
   const Tensor shift = norm.shift ? to_tensor(*norm.shift) : gain;
+  const Tensor skip = norm.skip ? to_tensor(*norm.skip) : gain;
   const Tensor output = program.add_tensor(norm.output_type, Layout::kRowMajor, x.shape);
   Dispatch dispatch(kShader, threads, output, to_tensor(x));
-  dispatch.bindings.insert(dispatch.bindings.end(), {gain.region, shift.region});
-  dispatch.set_constants(
-      3, {width / 4, lanes, norm.centres, norm.shift.has_value(), gain.is_half(), shift.is_half()});
+  dispatch.bindings.insert(dispatch.bindings.end(), {gain.region, shift.region, skip.region});
+  dispatch.set_constants(3, {width / 4, lanes, norm.centres, norm.shift.has_value(), gain.is_half(),
+                             shift.is_half(), norm.skip.has_value(), skip.is_half()});
   dispatch.add_parameters({rows, norm.epsilon});
   dispatch.workload = {.workgroups = static_cast<double>(ceil_div(rows, threads / lanes)),
                        .flops = 8 * static_cast<double>(x.count())};

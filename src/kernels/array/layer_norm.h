@@ -7,7 +7,8 @@ namespace vulkite {
 struct LayerNorm {
   size_t first_axis = 0;  // it spans this axis and those after it
   float epsilon = 0;
-  bool centres = true;  // otherwise it is an RMS norm
+  bool centres = true;        // otherwise it is an RMS norm
+  std::optional<Array> skip;  // has x's shape, and is added to it first, in fp32
   Array gain;
   std::optional<Array> shift;
   bool may_widen = false;  // the gain and shift broadcast with x, and not only to it

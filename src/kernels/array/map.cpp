@@ -106,6 +106,16 @@ Array select(const Array& condition, const Array& if_true, const Array& if_false
   return map(Function::kSelect, {condition, cast(if_true, type), cast(if_false, type)}, type);
 }
 
+Array quantized(const Array& x, const Array& scale, const Array& zero_point, ElementType type) {
+  return map(Function::kQuantize,
+             {x, is_float(scale.type) ? scale : cast(scale, ElementType::kFloat32), zero_point},
+             type);
+}
+
+Array dequantized(const Array& x, const Array& scale, const Array& zero_point, ElementType type) {
+  return map(Function::kDequantize, {x, scale, zero_point}, type);
+}
+
 void write_to_output(const Array& x, size_t index) {
   std::vector<Storage>& storages = x.program->storages;
   const bool owns_storage =

@@ -22,6 +22,11 @@ Array cast(const Array& x, ElementType type);
 Array reinterpret(Array x, ElementType type);
 Array select(const Array& condition, const Array& if_true, const Array& if_false);
 
+// Between floats and integers of 8 or 16 bits, where real = (integer - zero_point) * scale.
+// Dequantising also takes int32.
+Array quantized(const Array& x, const Array& scale, const Array& zero_point, ElementType type);
+Array dequantized(const Array& x, const Array& scale, const Array& zero_point, ElementType type);
+
 // Has whatever computes x write straight to an output of the program, or else copies it there.
 void write_to_output(const Array& x, size_t index);
 // Copies only what is not dense already.

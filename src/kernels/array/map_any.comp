@@ -1,5 +1,5 @@
 #version 450
-// Copies, casts and selects.
+// Copies, casts, selects and dequantises.
 #extension GL_GOOGLE_include_directive : require
 #include "map.glsl"
 
@@ -31,6 +31,9 @@ uvec2 compute(uint element) {
   if (kFunction == kPlace) return uvec2(places.x, 0);
   const uvec2 a = load_a(places.x);
   if (kFunction == kSelect) return a.x != 0 ? load_b(places.y) : load_c(places.z);
+  if (kFunction == kDequantize) {
+    return from_real(float(int(a.x - load_c(places.z).x)) * REAL(load_b(places.y)));
+  }
   if (IS(kTruth, kOutputType)) return from_bool(IS(kReal, kTypeA) ? a.x << 1 != 0 : a != uvec2(0));
   if (IS(kReal, kTypeA) == IS(kReal, kOutputType)) return a;
   return IS(kReal, kTypeA) ? real_to_integer(a) : from_real(integer_to_real(a));

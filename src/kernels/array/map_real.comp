@@ -1,5 +1,5 @@
 #version 450
-// Functions of one or two floats.
+// Functions of one or two floats, and quantising.
 #extension GL_GOOGLE_include_directive : require
 #include "map.glsl"
 #include "../chain.glsl"
@@ -64,6 +64,13 @@ float evaluate(float x, float y) {
   }
 }
 
+uvec2 quantize(float steps, int zero_point) {
+  const int count = 1 << (BYTES(kOutputType) * 8);
+  const int least = IS(kSigned, kOutputType) ? -count / 2 : 0;
+  if (isnan(steps)) return uvec2(0);
+  return from_int(int(clamp(roundEven(steps) + zero_point, least, least + count - 1)));
+}
+
 uvec2 compute(uint element) {
   const uvec3 places = locate(element);
   const uvec2 a = load_a(places.x);
@@ -71,6 +78,7 @@ uvec2 compute(uint element) {
   const bool ordered = !is_nan(kTypeA, a) && !is_nan(kTypeA, b);
   switch (kFunction) {
     case kAdd: case kMultiply: case kMax: case kMin: return combine(kTypeA, a, b);
+    case kQuantize: return quantize(exact_divide(REAL(a), REAL(b)), int(load_c(places.z).x));
     case kEqual: return from_bool(ordered && REAL(a) == REAL(b));
     case kLess: return from_bool(ordered && REAL(a) < REAL(b));
     case kLessOrEqual: return from_bool(ordered && REAL(a) <= REAL(b));
