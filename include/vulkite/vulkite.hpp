@@ -1,4 +1,4 @@
-// vulkite's C API with ownership and exceptions, for C++17 or later. vulkite.h has the contracts.
+// vulkite's C API with ownership and exceptions, for C++23. vulkite.h has the contracts.
 //
 // Every class is a shared handle: copies refer to one object, which the last of them releases.
 #ifndef VULKITE_VULKITE_HPP_
@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <ranges>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -163,17 +165,16 @@ class Tensor : public detail::Shared<vulkite_tensor> {
   void* data() const { return vulkite_tensor_data(get()); }
 
   Shape shape() const {
-    const int64_t* sizes = vulkite_tensor_shape(get());
-    return {sizes, sizes + vulkite_tensor_rank(get())};
+    return {std::from_range, std::span(vulkite_tensor_shape(get()), vulkite_tensor_rank(get()))};
   }
 
   void write(const void* bytes, size_t size) { check(vulkite_tensor_write(get(), bytes, size)); }
   void read(void* bytes, size_t size) const { check(vulkite_tensor_read(get(), bytes, size)); }
 
-  template <class T>
-  void write(const std::vector<T>& values) {
-    require_type<T>();
-    write(values.data(), values.size() * sizeof(T));
+  template <std::ranges::contiguous_range Values>
+  void write(const Values& values) {
+    require_type<std::ranges::range_value_t<Values>>();
+    write(std::ranges::data(values), std::span(values).size_bytes());
   }
 
   template <class T>

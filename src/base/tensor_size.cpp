@@ -23,7 +23,7 @@ size_t checked_size_bytes(ElementType type, std::span<const int64_t> shape) {
   if (std::ranges::any_of(shape, [](int64_t size) { return size < 0; })) {
     fail(ErrorCode::kInvalidArgument, "the shape {} has a negative size", shape);
   }
-  if (std::ranges::find(shape, 0) != shape.end()) return 0;
+  if (std::ranges::contains(shape, 0)) return 0;
   for (const int64_t size : shape) {
     if (std::cmp_greater(size, kMaxTensorBytes / bytes)) {
       fail(ErrorCode::kOutOfMemory, "a tensor of shape {} is larger than any memory", shape);

@@ -32,7 +32,7 @@ size_t array_bytes(ElementType type, std::span<const int64_t> shape) {
   if (std::ranges::any_of(shape, [](int64_t size) { return size < 0; })) {
     fail(ErrorCode::kInvalidArgument, "the shape {} has a negative size", shape);
   }
-  if (std::ranges::find(shape, 0) != shape.end()) return 0;
+  if (std::ranges::contains(shape, 0)) return 0;
   // A double cannot wrap round, and is exact below the limit.
   auto bytes = static_cast<double>(element_bytes(type));
   for (const int64_t size : shape) bytes *= static_cast<double>(size);

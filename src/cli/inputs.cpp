@@ -78,7 +78,7 @@ std::pair<std::string, std::string> name_and_file(const std::vector<std::string>
                                                   const std::string& argument) {
   for (size_t end = argument.size(); end-- > 0;) {
     const std::string name = argument.substr(0, end);
-    if (argument[end] == '=' && std::ranges::find(names, name) != names.end()) {
+    if (argument[end] == '=' && std::ranges::contains(names, name)) {
       return {name, argument.substr(end + 1)};
     }
   }

@@ -22,7 +22,7 @@ bool is_utf8_text(const std::string& text) {
   } catch (const nlohmann::json::type_error&) {
     return false;
   }
-  return text.find('\0') == std::string::npos;  // UTF-16 has these
+  return !text.contains('\0');  // UTF-16 has these
 }
 
 double sum_of(const Row& row) { return std::accumulate(row.begin(), row.end(), 0.0); }

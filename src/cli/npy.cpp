@@ -129,7 +129,7 @@ void make_row_major(Array& array) {
 
 Array read_npy(std::istream& stream) {
   const std::string header = read_header(stream);
-  if (header.find("'descr':[") != std::string::npos) {
+  if (header.contains("'descr':[")) {
     fail(ErrorCode::kUnsupported, "it holds records; expected floats, integers or bool");
   }
   const std::string_view descr = field(header, "descr", "'", "'");

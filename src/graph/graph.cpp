@@ -34,7 +34,7 @@ void Graph::add_output(Value& value) {
 
 void Graph::replace_output(size_t index, Value& value) {
   Value* old = std::exchange(outputs_[index], &value);
-  old->is_output = std::ranges::count(outputs_, old) > 0;
+  old->is_output = std::ranges::contains(outputs_, old);
   value.is_output = true;
 }
 

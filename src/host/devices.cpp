@@ -23,7 +23,7 @@ std::string lower_case(std::string_view text) {
 bool answers(const ListedDevice& device, std::string_view request) {
   if (request == "auto" || device.has_id(request)) return true;
   if (device.is_cpu() || request.empty() || request == "cpu" || request == "npu") return false;
-  return request == "gpu" || lower_case(device.name()).find(request) != std::string::npos;
+  return request == "gpu" || lower_case(device.name()).contains(request);
 }
 
 [[noreturn]] void refuse(const DeviceList& all, std::string_view request) {

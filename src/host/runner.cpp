@@ -107,7 +107,7 @@ std::vector<OwnedValue> Runner::run_to_device(const Inputs& inputs, const Output
 
 Outputs Runner::run(const Inputs& inputs, Outputs outputs, NewOutputs place) const {
   const bool to_device = place == NewOutputs::kOnDevice && !device_.is_cpu() &&
-                         std::ranges::count(outputs, nullptr) > 0;
+                         std::ranges::contains(outputs, nullptr);
   auto made = to_device ? run_to_device(inputs, outputs) : run_to_host(inputs, outputs);
   for (size_t index = 0; index < outputs.size(); ++index) {
     std::shared_ptr<Tensor>& output = outputs[index];

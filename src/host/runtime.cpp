@@ -67,9 +67,8 @@ void Runtime::register_provider() {
         "cannot register the provider");
   registered_ = true;
   provider_devices_ = all_provider_devices(environment());
-  std::erase_if(provider_devices_, [&](const OrtEpDevice* device) {
-    return std::ranges::find(before, device) != before.end();
-  });
+  std::erase_if(provider_devices_,
+                [&](const OrtEpDevice* device) { return std::ranges::contains(before, device); });
 }
 
 const OrtEpDevice* Runtime::provider_device(const ListedDevice& gpu) {

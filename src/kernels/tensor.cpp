@@ -12,7 +12,7 @@ namespace vulkite {
 
 int64_t element_count(std::span<const int64_t> shape) {
   constexpr int64_t kLimit = int64_t{1} << 48U;
-  if (std::ranges::count(shape, 0) > 0) return 0;
+  if (std::ranges::contains(shape, 0)) return 0;
   int64_t count = 1;
   for (const int64_t size : shape) {
     if (size > kLimit / count) fail(ErrorCode::kUnsupported, "the shape {} is too large", shape);

@@ -58,7 +58,7 @@ bool Call::flag(const std::string& attribute, bool otherwise) const {
 std::string Call::choice(const std::string& attribute,
                          std::initializer_list<std::string_view> allowed) const {
   std::string value = node.attribute(attribute, std::string(*allowed.begin()));
-  require(std::ranges::count(allowed, value) > 0, "its {} is '{}', not one of {}", attribute, value,
+  require(std::ranges::contains(allowed, value), "its {} is '{}', not one of {}", attribute, value,
           fmt::join(std::span(allowed), ", "));
   return value;
 }

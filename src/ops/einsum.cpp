@@ -53,12 +53,12 @@ Equation parse(const Call& call) {
       labels += label;
   }
   for (const char label : labels) {
-    require(std::ranges::count(labels, label) == 1 && all.find(label) != std::string::npos,
+    require(std::ranges::count(labels, label) == 1 && all.contains(label),
             "its output cannot have the label '{}'", label);
   }
   equation.output_rank = labels.size();
   for (const char label : all) {
-    if (labels.find(label) == std::string::npos) labels += label;
+    if (!labels.contains(label)) labels += label;
   }
   return equation;
 }
@@ -83,7 +83,7 @@ Array contract(const Array& a, const Array& b, const Sizes& summed) {
   std::array<Sizes, 4> axes;
   std::array<int64_t, 4> sizes{1, 1, 1, 1};
   for (size_t axis = 0; axis < shape.size(); ++axis) {
-    const bool is_summed = std::ranges::count(summed, axis) > 0;
+    const bool is_summed = std::ranges::contains(summed, axis);
     const Role role = is_summed            ? kSummed
                       : b.shape[axis] == 1 ? kRow
                       : a.shape[axis] == 1 ? kColumn
@@ -119,7 +119,7 @@ Arrays einsum(const Call& call) {
     for (const std::string& term : std::span(terms).subspan(index + 1)) later += term;
     Sizes finished;
     for (const int64_t axis : axes_between(output_rank, labels.size())) {
-      if (later.find(labels[axis]) == std::string::npos) finished.push_back(axis);
+      if (!later.contains(labels[axis])) finished.push_back(axis);
     }
     total = contract(total, align(call[index], terms[index], labels), finished);
   }

@@ -45,7 +45,7 @@ constexpr auto kFamilies = std::to_array<OpFamily>({
 });
 
 const OpDef& find_op(const OnnxNode& node) {
-  if (std::ranges::find(kFamilies, node.domain, &OpFamily::domain) == kFamilies.end()) {
+  if (!std::ranges::contains(kFamilies, node.domain, &OpFamily::domain)) {
     decline("operators of the domain {} are not supported", node.domain);
   }
   for (const OpFamily& family : kFamilies) {

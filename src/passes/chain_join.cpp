@@ -18,7 +18,7 @@ bool start_from(BoundChain& chain, const Value& link) {
   const auto others = std::span(chain.steps).subspan(1);
   const auto until_saved_anew = std::ranges::find_if(others, &Step::saves);
   if (chain.inputs[index] != &link || std::any_of(others.begin(), until_saved_anew, reads_saved) ||
-      std::ranges::count(others, head.operand, &Step::operand) > 0) {
+      std::ranges::contains(others, head.operand, &Step::operand)) {
     return false;
   }
   std::swap(chain.inputs[0], chain.inputs[index]);

@@ -13,13 +13,13 @@ constexpr auto kOfOwnRank = std::to_array<std::string_view>(
      "MaxPool", "NonZero", "QLinearConv", "RNN", "Range", "Shape", "Size"});
 
 bool has_known_sizes(const OnnxValue& value) {
-  return value.shape && std::ranges::count(*value.shape, -1) == 0;
+  return value.shape && !std::ranges::contains(*value.shape, -1);
 }
 
 // Whether ONNX's inference could have caught a wrong rank of the node's outputs.
 bool has_checked_rank(const OnnxNode& node) {
   const std::string& op = node.op_type;
-  if (std::ranges::count(kOfOwnRank, op) > 0) return true;
+  if (std::ranges::contains(kOfOwnRank, op)) return true;
   if (op == "Reshape" || op == "ConstantOfShape") {
     const auto rank = node.outputs[0].rank();
     return rank && node.inputs.back().shape == std::vector{static_cast<int64_t>(*rank)};

@@ -19,7 +19,7 @@ std::vector<OnnxNode> recognize_linear(OnnxEditor& editor, const OnnxNode& root)
   const OnnxValue& weights = gemm->inputs[1];
   const auto sizes = weights.shape.value_or(std::vector<int64_t>{});
   if (!weights.constant || sizes.size() != 2 || sizes[0] < 1 || target->size() < 3 ||
-      target->back() != sizes[1] || std::ranges::count(*target, 0) > 0 ||
+      target->back() != sizes[1] || std::ranges::contains(*target, 0) ||
       (gemm->has_input(2) &&
        (!gemm->inputs[2].constant || gemm->inputs[2].shape != std::vector{sizes[1]}))) {
     return {};

@@ -20,7 +20,7 @@ Model::Lowered split_off_probe(Program& program, const Tensor& tensor, std::span
   for (const Dispatch& dispatch : probe.program.dispatches) {
     const size_t written = dispatch.bindings[0].storage;
     Storage::Kind& kind = program.storages[written].kind;
-    if (kind == Storage::Kind::kArena && std::ranges::count(live, written) > 0) hand_over(written);
+    if (kind == Storage::Kind::kArena && std::ranges::contains(live, written)) hand_over(written);
     if (kind == Storage::Kind::kCheck) kind = Storage::Kind::kArena;  // done, so now unused
   }
   return probe;

@@ -156,7 +156,7 @@ OrtEpDevice* Factory::make_ep_device(const ListedDevice& device) {
 
 const Adapter& Factory::best_of(std::span<const OrtHardwareDevice* const> chosen) const {
   const auto best = std::ranges::find_if(devices_, [&](const ListedDevice& device) {
-    return std::ranges::count(chosen, device.hardware.get()) > 0;
+    return std::ranges::contains(chosen, device.hardware.get());
   });
   if (best == devices_.end()) fail(ErrorCode::kNotFound, "no chosen device is one of vulkite's");
   return *best->adapter;

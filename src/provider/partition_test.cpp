@@ -41,7 +41,7 @@ bool fuses_without_cycle(const Nodes& nodes, const Partitions& partitions) {
     }
     left = fed;
   }
-  return std::ranges::count(left, true) == 0;
+  return !std::ranges::contains(left, true);
 }
 
 std::vector<size_t> accepted_nodes(const Nodes& nodes) {

@@ -89,7 +89,7 @@ void find_matrix_units(const VulkanFunctions& vk, VkPhysicalDevice handle,
       query_features<vk::PhysicalDeviceCooperativeMatrixFeaturesKHR>(vk, handle).cooperativeMatrix,
       floats.shaderRoundingModeRTEFloat16,
       floats.shaderSignedZeroInfNanPreserveFloat16};
-  if (std::ranges::count(needs, VK_FALSE) > 0 || !(stages & vk::ShaderStageFlagBits::eCompute)) {
+  if (std::ranges::contains(needs, VK_FALSE) || !(stages & vk::ShaderStageFlagBits::eCompute)) {
     return;
   }
 

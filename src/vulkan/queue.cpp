@@ -22,7 +22,7 @@ std::vector<const Handover*> handovers_of(std::span<const BufferPlace> places) {
   for (const BufferPlace& place : places) {
     if (place.buffer == nullptr) continue;
     const Handover* handover = place.buffer->allocation().handover.get();
-    if (handover != nullptr && std::ranges::count(handovers, handover) == 0) {
+    if (handover != nullptr && !std::ranges::contains(handovers, handover)) {
       handovers.push_back(handover);
     }
   }

@@ -67,7 +67,7 @@ Array map(Function function, Arrays operands, ElementType type) {
 Array apply(Function function, Arrays operands, std::optional<ElementType> type) {
   const bool real =
       function >= Function::kFloor || std::ranges::any_of(operands, is_float, &Array::type);
-  const bool unsigned_wide = std::ranges::count(operands, ElementType::kUint64, &Array::type) > 0;
+  const bool unsigned_wide = std::ranges::contains(operands, ElementType::kUint64, &Array::type);
   for (Array& operand : operands) {
     if (unsigned_wide && !real && operand.program == nullptr) operand.type = ElementType::kUint64;
     if (real && !is_float(operand.type)) operand = cast(operand, ElementType::kFloat32);
