@@ -1,15 +1,13 @@
 """Runs the formatters and linters over the files that git tracks or would track."""
 
 import argparse
-import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tools.layout import DEPS, ROOT
+from tools.tidy import tidy
 
-BUILD = ROOT / "build"
 SHELL_SCRIPTS = (ROOT / "dev", ROOT / ".ci/run")
 
 
@@ -32,28 +30,8 @@ def run(tool: str, options: list[str], files: list[Path]) -> bool:
     return subprocess.run(command, cwd=ROOT, check=False).returncode == 0
 
 
-def tidy_one(source: Path) -> bool:
-    command = [str(DEPS / "lint/bin/clang-tidy"), "--quiet", f"-p={BUILD}", str(source)]
-    result = subprocess.run(command, capture_output=True, text=True, check=False)
-    findings = "" if result.returncode == 0 else result.stdout + result.stderr
-    print(f"{source.relative_to(ROOT)}\n{findings}", end="", flush=True)
-    return result.returncode == 0
-
-
-def tidy(sources: list[Path]) -> bool:
-    if not sources:
-        return True
-    print(f"==> clang-tidy, files: {len(sources)}", file=sys.stderr)
-    # Compiles the shaders that sources include, and brings the compile commands up to date.
-    shaders = "cmake_object_order_depends_target_vulkite_kernels"
-    if subprocess.run(["ninja", "--quiet", "-C", BUILD, shaders], check=False).returncode:
-        return False
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        return all(list(pool.map(tidy_one, sources)))
-
-
 def format_files(files: list[Path], in_place: bool) -> bool:
-    cpp, python = with_suffix(files, ".c", ".cpp", ".h"), with_suffix(files, ".py")
+    cpp, python = with_suffix(files, ".c", ".cpp", ".h", ".hpp"), with_suffix(files, ".py")
     if in_place:
         return (
             run("clang-format", ["-i"], cpp)
@@ -74,7 +52,7 @@ def check(files: list[Path]) -> list[str]:
         "ruff": run("ruff", ["check"], python),
         "shellcheck": run("shellcheck", [], shell),
         "mypy": run("mypy", [f"--python-executable={DEPS / 'tools/bin/python'}"], typed),
-        "clang-tidy": tidy(with_suffix(files, ".cpp")),
+        "clang-tidy": tidy(with_suffix(files, ".c", ".cpp")),
     }
     return [name for name, ok in passed.items() if not ok]
 

@@ -33,7 +33,8 @@ class Exception : public std::runtime_error {
 // Frees an error of the C API, and throws it.
 inline void check(vulkite_error* error) {
   if (error == nullptr) return;
-  const std::unique_ptr<vulkite_error, void (*)(vulkite_error*)> owned(error, vulkite_error_release);
+  const std::unique_ptr<vulkite_error, void (*)(vulkite_error*)> owned(error,
+                                                                       vulkite_error_release);
   throw Exception(vulkite_error_get_code(error), vulkite_error_message(error));
 }
 
@@ -109,9 +110,9 @@ class DeviceList : public detail::Shared<vulkite_device_list> {
   }
 
   std::vector<std::string> skipped() const {
-    return detail::collect<std::string>(vulkite_device_list_skipped_count(get()), [&](size_t index) {
-      return vulkite_device_list_skipped(get(), index);
-    });
+    return detail::collect<std::string>(
+        vulkite_device_list_skipped_count(get()),
+        [&](size_t index) { return vulkite_device_list_skipped(get(), index); });
   }
 };
 
@@ -300,7 +301,8 @@ class Session : public detail::Shared<vulkite_session> {
     check(vulkite_session_run(get(), feeds.data(), feeds.size(), fetches.data(), fetches.size()));
     for (size_t index = 0; index < outputs.size(); ++index) {
       if (outputs[index].get() != nullptr) continue;
-      outputs[index] = Tensor(std::shared_ptr<vulkite_tensor>(fetches[index], vulkite_tensor_release));
+      outputs[index] =
+          Tensor(std::shared_ptr<vulkite_tensor>(fetches[index], vulkite_tensor_release));
     }
     return outputs;
   }
@@ -316,7 +318,9 @@ class Session : public detail::Shared<vulkite_session> {
                               signal ? &*signal : nullptr));
   }
 
-  void save_trace(const std::string& path) { check(vulkite_session_save_trace(get(), path.c_str())); }
+  void save_trace(const std::string& path) {
+    check(vulkite_session_save_trace(get(), path.c_str()));
+  }
 
  private:
   explicit Session(std::shared_ptr<vulkite_session> handle) : Shared(std::move(handle)) {}

@@ -7,18 +7,18 @@
 namespace vulkite {
 namespace {
 
-constexpr uint32_t kSpirv[] = {
+constexpr uint32_t kConvDirectSpirv[] = {
 #include "conv_direct.spv.inc"
 };
-constexpr Shader kShader{.name = "conv_direct", .spirv = kSpirv};
+constexpr Shader kConvDirectShader{.name = "conv_direct", .spirv = kConvDirectSpirv};
 
-constexpr int64_t kThreads = 128;  // the least that Vulkan allows
+constexpr int64_t kConvDirectThreads = 128;  // the least that Vulkan allows
 
 double count_workgroups(const ConvShape& shape, const WindowExtent& extent, int64_t strip) {
   return static_cast<double>(
       ceil_div(extent.images * extent.output.y * ceil_div(extent.output.x, strip) *
                    pixel_quads(shape.output_channels),
-               kThreads));
+               kConvDirectThreads));
 }
 
 Workload count_work(const ConvJob& job, int64_t strip) {
@@ -32,12 +32,12 @@ Workload count_work(const ConvJob& job, int64_t strip) {
                               pixels * (35 + 4 * count_instructions(job.epilogue));
   return {.workgroups = count_workgroups(shape, job.nominal, strip),
           .bytes = job.input_bytes() + job.output_bytes(),
-          .threads = kThreads,
+          .threads = kConvDirectThreads,
           .registers = std::min(128.0, 24 + 2 * (loads + taps) + 4 * pixels),
           .instructions = instructions,
           .code = instructions,
-          .near_bytes = kThreads * (loads + taps) * quad_bytes,
-          .far_bytes = kThreads * (loads / 2 + pixels) * quad_bytes,
+          .near_bytes = kConvDirectThreads * (loads + taps) * quad_bytes,
+          .far_bytes = kConvDirectThreads * (loads / 2 + pixels) * quad_bytes,
           .memory_waits = 1 + taps / 25};
 }
 
@@ -56,7 +56,7 @@ std::vector<Candidate<int64_t>> conv_direct_candidates(const Abilities& abilitie
 void add_conv_direct(Program& program, const ConvJob& job, const Candidate<int64_t>& chosen,
                      const Tensor& input, const Tensor& output) {
   const int64_t strip = chosen.variant;
-  Dispatch dispatch = conv_dispatch(kShader, kThreads, job, input, output);
+  Dispatch dispatch = conv_dispatch(kConvDirectShader, kConvDirectThreads, job, input, output);
   dispatch.set_constants(31, {strip});
   dispatch.add_divisor(ceil_div(job.extent.output.x, strip));
   dispatch.add_divisor(job.extent.output.y);

@@ -7,17 +7,19 @@
 namespace vulkite {
 namespace {
 
-constexpr uint32_t kFp32[] = {
+constexpr uint32_t kConvMatrixFp32[] = {
 #include "conv_matrix_fp32.spv.inc"
 };
-constexpr uint32_t kFp16[] = {
+constexpr uint32_t kConvMatrixFp16[] = {
 #include "conv_matrix_fp16.spv.inc"
 };
-constexpr uint32_t kMatrix[] = {
+constexpr uint32_t kConvMatrixMatrix[] = {
 #include "conv_matrix_matrix.spv.inc"
 };
-constexpr std::string_view kName = "conv_matrix";
-constexpr TieredShader kShaders{{kName, kFp32}, {kName, kFp16}, {kName, kMatrix, true}};
+constexpr std::string_view kConvMatrixName = "conv_matrix";
+constexpr TieredShader kConvMatrixShaders{{kConvMatrixName, kConvMatrixFp32},
+                                          {kConvMatrixName, kConvMatrixFp16},
+                                          {kConvMatrixName, kConvMatrixMatrix, true}};
 
 constexpr int64_t kMaxTeams = 16;
 constexpr int64_t kMaxStepFrags = 8;
@@ -130,8 +132,8 @@ void add_conv_matrix(Program& program, const ConvJob& job, const Candidate<Produ
                      bool averaged, const Tensor& input, const Tensor& output) {
   const Fragment fragment = Fragment::choose(program.abilities(), job.shape.type);
   const ProductTile& tile = chosen.variant;
-  Dispatch dispatch =
-      conv_dispatch(fragment.shader(kShaders), tile.teams() * fragment.lanes, job, input, output);
+  Dispatch dispatch = conv_dispatch(fragment.shader(kConvMatrixShaders),
+                                    tile.teams() * fragment.lanes, job, input, output);
   set_product(dispatch, job, fragment, tile, scratch_quads(fragment, tile));
   dispatch.set_constants(44, {averaged});
   dispatch.add_divisor(job.extent.output.x);

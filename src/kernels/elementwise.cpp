@@ -9,10 +9,10 @@
 namespace vulkite {
 namespace {
 
-constexpr uint32_t kSpirv[] = {
+constexpr uint32_t kElementwiseSpirv[] = {
 #include "elementwise.spv.inc"
 };
-constexpr Shader kShader{.name = "elementwise", .spirv = kSpirv};
+constexpr Shader kElementwiseShader{.name = "elementwise", .spirv = kElementwiseSpirv};
 
 constexpr size_t kMaxInputs = 3;
 constexpr int64_t kElementsPerThread = 8;
@@ -66,7 +66,7 @@ void add_elementwise(Program& program, const Chain& chain, std::span<const Strid
   std::vector<Axis> axes = merge_axes(inputs, output);
   const bool ragged = axes.size() > 1 && axes[0].padded_size % 4 != 0;
   const int64_t threads = program.threads_up_to(128);
-  Dispatch dispatch(kShader, threads, output, inputs[0].tensor);
+  Dispatch dispatch(kElementwiseShader, threads, output, inputs[0].tensor);
   uint32_t whole_quads = 0;
   for (size_t input = 0; input < inputs.size(); ++input) {
     if (!ragged && has_whole_quads(axes, input)) whole_quads |= 1U << input;

@@ -6,17 +6,18 @@
 namespace vulkite {
 namespace {
 
-constexpr uint32_t kFp32[] = {
+constexpr uint32_t kBlockFp32[] = {
 #include "inverted_residual_fp32.spv.inc"
 };
-constexpr uint32_t kFp16[] = {
+constexpr uint32_t kBlockFp16[] = {
 #include "inverted_residual_fp16.spv.inc"
 };
-constexpr uint32_t kMatrix[] = {
+constexpr uint32_t kBlockMatrix[] = {
 #include "inverted_residual_matrix.spv.inc"
 };
-constexpr std::string_view kName = "inverted_residual";
-constexpr TieredShader kShaders{{kName, kFp32}, {kName, kFp16}, {kName, kMatrix, true}};
+constexpr std::string_view kBlockName = "inverted_residual";
+constexpr TieredShader kBlockShaders{
+    {kBlockName, kBlockFp32}, {kBlockName, kBlockFp16}, {kBlockName, kBlockMatrix, true}};
 
 void add_fused(Program& program, const BlockJob& job, const Candidate<BlockVariant>& chosen,
                const Tensor& input, const Tensor& output) {
@@ -35,7 +36,7 @@ void add_fused(Program& program, const BlockJob& job, const Candidate<BlockVaria
   whole.weights.size_bytes = start(last) + last.weights.size_bytes;
   whole.epilogue = variant.projects ? last.epilogue : Chain{};
   whole.operand = last.operand;
-  Dispatch dispatch = conv_dispatch(fragment.shader(kShaders), variant.teams * fragment.lanes,
+  Dispatch dispatch = conv_dispatch(fragment.shader(kBlockShaders), variant.teams * fragment.lanes,
                                     whole, input, output);
 
   set_product(dispatch, job.expand, fragment, variant.projection, variant.scratch_quads);

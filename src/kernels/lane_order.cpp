@@ -11,10 +11,11 @@
 namespace vulkite {
 namespace {
 
-constexpr uint32_t kSpirv[] = {
+constexpr uint32_t kLaneOrderSpirv[] = {
 #include "lane_order.spv.inc"
 };
-constexpr Shader kShader{.name = "lane_order", .spirv = kSpirv, .uses_matrix_units = true};
+constexpr Shader kLaneOrderShader{
+    .name = "lane_order", .spirv = kLaneOrderSpirv, .uses_matrix_units = true};
 
 constexpr int64_t kLaneElements = 8;  // 16 bytes
 constexpr size_t kMaxElements = kMaxMatrixSize * kMaxMatrixSize;
@@ -30,7 +31,7 @@ std::array<float, kMaxElements> read_places(const std::shared_ptr<Device>& devic
     weights[place] = float_to_half(static_cast<float>(place));
   }
 
-  Dispatch dispatch(kShader, fragment.lanes, {}, {});
+  Dispatch dispatch(kLaneOrderShader, fragment.lanes, {}, {});
   set_fragment(dispatch, fragment, 1);
   const PipelineSet pipelines = get_pipelines(*device, std::span(&dispatch.pipeline, 1));
   Buffer buffer(device, kBindingCount * sizeof product);
@@ -55,7 +56,7 @@ std::optional<LaneOrder> find_lane_order(const std::shared_ptr<Device>& device) 
   const auto places = read_places(device, fragment);
 
   std::vector<float> every_place(elements);
-  std::iota(every_place.begin(), every_place.end(), 0.0F);
+  std::ranges::iota(every_place, 0);
   if (!std::is_permutation(every_place.begin(), every_place.end(), places.begin())) return {};
   LaneOrder order{};
   for (int64_t k = 0; k < fragment.k; ++k) {

@@ -5,10 +5,10 @@
 namespace vulkite {
 namespace {
 
-constexpr uint32_t kSpirv[] = {
+constexpr uint32_t kPadSpirv[] = {
 #include "pad.spv.inc"
 };
-constexpr Shader kShader{.name = "pad", .spirv = kSpirv};
+constexpr Shader kPadShader{.name = "pad", .spirv = kPadSpirv};
 
 }  // namespace
 
@@ -19,7 +19,7 @@ void add_pad(Program& program, const Tensor& input, std::span<const int64_t> bef
   const std::vector<int64_t> strides = input.strides();
   const int64_t elements = output.padded_elements();
 
-  Dispatch dispatch(kShader, threads, output, input);
+  Dispatch dispatch(kPadShader, threads, output, input);
   dispatch.set_constants(3, {axes.size()});
   dispatch.add_parameters({elements, output.shape[axes[0]], fill});
   const auto add_by_axis = [&](const auto& value_of) {

@@ -5,10 +5,10 @@
 namespace vulkite {
 namespace {
 
-constexpr uint32_t kSpirv[] = {
+constexpr uint32_t kPoolSpirv[] = {
 #include "pool.spv.inc"
 };
-constexpr Shader kShader{.name = "pool", .spirv = kSpirv};
+constexpr Shader kPoolShader{.name = "pool", .spirv = kPoolSpirv};
 
 }  // namespace
 
@@ -16,7 +16,7 @@ void add_pool(Program& program, Pooling pooling, const WindowShape& shape,
               const WindowExtent& extent, const Tensor& input, const Tensor& output) {
   const int64_t threads = program.threads_up_to(128);
   const int64_t quads = extent.output_pixels() * pixel_quads(shape.output_channels);
-  Dispatch dispatch(kShader, threads, output, input);
+  Dispatch dispatch(kPoolShader, threads, output, input);
   set_window(dispatch, shape, extent);
   dispatch.set_constants(31, {pooling == Pooling::kMax, pooling == Pooling::kAverageWithPadding});
   dispatch.add_divisor(extent.output.x);

@@ -10,10 +10,10 @@
 namespace vulkite {
 namespace {
 
-constexpr uint32_t kSpirv[] = {
+constexpr uint32_t kReduceSpirv[] = {
 #include "reduce.spv.inc"
 };
-constexpr Shader kShader{.name = "reduce", .spirv = kSpirv};
+constexpr Shader kReduceShader{.name = "reduce", .spirv = kReduceSpirv};
 
 enum class Kind : uint8_t { kSum, kMax, kSoftmaxStatistics };
 
@@ -43,7 +43,7 @@ void add_pass(Program& program, const Pass& pass, const Tensor& input, const Ten
   const int64_t columns = choose_columns(view, threads);
   const int64_t elements = view.outer * pass.slices * view.inner;
 
-  Dispatch dispatch(kShader, threads, output, input);
+  Dispatch dispatch(kReduceShader, threads, output, input);
   dispatch.set_constants(3, {static_cast<uint32_t>(pass.kind), columns, view.inner % 4 == 0});
   dispatch.add_parameters({elements, view.rows, view.inner, pass.slices, slice_rows, pass.scale,
                            pass.second_output_quad});

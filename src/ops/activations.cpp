@@ -168,7 +168,7 @@ Arrays dropout(const Call& call) {
           filled(call.program, ElementType::kBool, call[0].shape, call.node.since_version >= 12)};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kActivationOps = std::to_array<OpDef>({
     chain_op<one_step<Op::kErf>>("Erf", 9),
     chain_op<one_step<Op::kExp>>("Exp", 6),
     chain_op<gelu>("Gelu", 20),
@@ -196,6 +196,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> activation_ops() { return kOps; }
+std::span<const OpDef> activation_ops() { return kActivationOps; }
 
 }  // namespace vulkite

@@ -72,7 +72,7 @@ Arrays mean_of_inputs(const Call& call) {
   return {fold_inputs<kAdd>(call)[0] / call.inputs.size()};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kArithmeticOps = std::to_array<OpDef>({
     {"Abs", plain<kAbs>, 6},
     {"Acos", plain<kAcos>},
     {"Acosh", plain<kAcosh>},
@@ -106,6 +106,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> arithmetic_ops() { return kOps; }
+std::span<const OpDef> arithmetic_ops() { return kArithmeticOps; }
 
 }  // namespace vulkite

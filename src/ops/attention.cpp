@@ -158,7 +158,7 @@ Arrays linear_attention(const Call& call) {
   return {join_heads(outputs.result()) * (scale != 0 ? scale : default_scale(queries)), state};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kAttentionOps = std::to_array<OpDef>({
     {"Attention", attention},
     {"LinearAttention", linear_attention},
     {"RotaryEmbedding", rotary_embedding},
@@ -166,6 +166,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> attention_ops() { return kOps; }
+std::span<const OpDef> attention_ops() { return kAttentionOps; }
 
 }  // namespace vulkite

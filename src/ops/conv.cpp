@@ -69,7 +69,7 @@ Value& import_conv(Importer& importer) {
   return importer.add(Conv(std::move(stage)), {&importer.tensor(0, weights.shape.size())});
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kConvOps = std::to_array<OpDef>({
     {"CausalConvWithState", causal_conv},
     {.name = "Col2Im", .routine = columns_to_image, .check = check_floats},
     {"Conv", conv, 1, import_conv, check_conv<1>},
@@ -149,6 +149,6 @@ Tensor Conv::lower(const Lowering& lowering) const {
   return output;
 }
 
-std::span<const OpDef> conv_ops() { return kOps; }
+std::span<const OpDef> conv_ops() { return kConvOps; }
 
 }  // namespace vulkite

@@ -127,11 +127,11 @@ Arrays einsum(const Call& call) {
   return {reshape(total, spliced(total.shape, output_rank, labels.size() - output_rank, {}))};
 }
 
-constexpr auto kOps =
+constexpr auto kEinsumOps =
     std::to_array<OpDef>({{.name = "Einsum", .routine = einsum, .check = check_narrow}});
 
 }  // namespace
 
-std::span<const OpDef> einsum_ops() { return kOps; }
+std::span<const OpDef> einsum_ops() { return kEinsumOps; }
 
 }  // namespace vulkite

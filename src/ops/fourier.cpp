@@ -53,10 +53,10 @@ Arrays stft(const Call& call) {
   return {transform(frames, length, call.flag("onesided", true), false)};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({{"DFT", dft}, {"STFT", stft}});
+constexpr auto kFourierOps = std::to_array<OpDef>({{"DFT", dft}, {"STFT", stft}});
 
 }  // namespace
 
-std::span<const OpDef> fourier_ops() { return kOps; }
+std::span<const OpDef> fourier_ops() { return kFourierOps; }
 
 }  // namespace vulkite

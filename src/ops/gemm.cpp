@@ -95,13 +95,13 @@ Arrays multiply_matrices(const Call& call) {
   return {matmul(call[0], call[1], call.output_type())};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kGemmOps = std::to_array<OpDef>({
     {"Gemm", gemm, 7, import_gemm, check_floats},
     {"MatMul", multiply_matrices, 1, import_matmul, check_narrow},
 });
 
 }  // namespace
 
-std::span<const OpDef> gemm_ops() { return kOps; }
+std::span<const OpDef> gemm_ops() { return kGemmOps; }
 
 }  // namespace vulkite

@@ -59,7 +59,7 @@ Arrays blackman_window(const Call& call) { return cosine_window(call, 0.42, 0.5,
 Arrays hamming_window(const Call& call) { return cosine_window(call, 25.0 / 46, 21.0 / 46, 0); }
 Arrays hann_window(const Call& call) { return cosine_window(call, 0.5, 0.5, 0); }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kGeneratorOps = std::to_array<OpDef>({
     {"BlackmanWindow", blackman_window},
     {"ConstantOfShape", constant_of_shape},
     {"EyeLike", eye_like},
@@ -70,6 +70,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> generator_ops() { return kOps; }
+std::span<const OpDef> generator_ops() { return kGeneratorOps; }
 
 }  // namespace vulkite

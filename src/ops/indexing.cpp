@@ -131,7 +131,7 @@ Arrays one_hot(const Call& call) {
                  at(call[2], 0, 0))};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kIndexingOps = std::to_array<OpDef>({
     {"Gather", gather},
     {"GatherElements", gather_elements},
     {"GatherND", gather_tuples},
@@ -144,6 +144,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> indexing_ops() { return kOps; }
+std::span<const OpDef> indexing_ops() { return kIndexingOps; }
 
 }  // namespace vulkite

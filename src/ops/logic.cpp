@@ -53,7 +53,7 @@ Arrays cast_bits(const Call& call) {
   return {reinterpret(call[0], call.output_type())};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kLogicOps = std::to_array<OpDef>({
     {"And", binary<kAnd>, 7},
     {"BitCast", cast_bits},
     {"BitShift", shift_bits},
@@ -78,6 +78,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> logic_ops() { return kOps; }
+std::span<const OpDef> logic_ops() { return kLogicOps; }
 
 }  // namespace vulkite

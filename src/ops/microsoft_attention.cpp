@@ -135,7 +135,7 @@ Arrays fused_attention(const Call& call) {
   return {attend(call[0], call[1], call[2], scoring)};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kMicrosoftAttentionOps = std::to_array<OpDef>({
     {.name = "Attention", .check = check_attention, .expand = expand_attention},
     {.name = "MultiHeadAttention",
      .routine = multi_head_attention,
@@ -149,7 +149,7 @@ constexpr auto kOwnOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> microsoft_attention_ops() { return kOps; }
+std::span<const OpDef> microsoft_attention_ops() { return kMicrosoftAttentionOps; }
 std::span<const OpDef> own_ops() { return kOwnOps; }
 
 }  // namespace vulkite

@@ -23,7 +23,7 @@ std::vector<OnnxNode> biased_gelu(const OnnxNode& node, const std::string& appro
   return steps;
 }
 
-std::vector<OnnxNode> gelu(const OnnxNode& node) { return biased_gelu(node, "none"); }
+std::vector<OnnxNode> microsoft_gelu(const OnnxNode& node) { return biased_gelu(node, "none"); }
 
 std::vector<OnnxNode> fast_gelu(const OnnxNode& node) { return biased_gelu(node, "tanh"); }
 
@@ -75,11 +75,11 @@ Arrays embed_layer_norm(const Call& call) {
   return {y, lengths, total};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
-    {.name = "BiasGelu", .expand = gelu},
+constexpr auto kMicrosoftLayerOps = std::to_array<OpDef>({
+    {.name = "BiasGelu", .expand = microsoft_gelu},
     {"EmbedLayerNormalization", embed_layer_norm},
     {.name = "FastGelu", .expand = fast_gelu},
-    {.name = "Gelu", .expand = gelu},
+    {.name = "Gelu", .expand = microsoft_gelu},
     {.name = "QuickGelu", .expand = quick_gelu},
     {.name = "SkipLayerNormalization", .routine = skip_norm<true>, .check = check_skip_norm},
     {.name = "SkipSimplifiedLayerNormalization",
@@ -89,6 +89,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> microsoft_layer_ops() { return kOps; }
+std::span<const OpDef> microsoft_layer_ops() { return kMicrosoftLayerOps; }
 
 }  // namespace vulkite

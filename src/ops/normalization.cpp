@@ -157,7 +157,7 @@ Arrays local_response_normalization(const Call& call) {
   return {x * apply(kPower, {base, -call.real("beta", 0.75F)})};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kNormalizationOps = std::to_array<OpDef>({
     {"BatchNormalization", batch_normalization, 7, import_batch_normalization,
      check_batch_normalization},
     {"GroupNormalization", group_normalization, 21},
@@ -190,6 +190,6 @@ Arrays layer_norm(const Array& input, const LayerNorm& norm, bool only_result) {
   return {y, layer.mean, layer.inverse_deviation};
 }
 
-std::span<const OpDef> normalization_ops() { return kOps; }
+std::span<const OpDef> normalization_ops() { return kNormalizationOps; }
 
 }  // namespace vulkite

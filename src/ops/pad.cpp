@@ -71,7 +71,7 @@ Arrays pad_array(const Call& call) {
   return {x};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({{"Pad", pad_array, 2, import_pad}});
+constexpr auto kPadOps = std::to_array<OpDef>({{"Pad", pad_array, 2, import_pad}});
 
 }  // namespace
 
@@ -93,6 +93,6 @@ Tensor Pad::lower(const Lowering& lowering) const {
   return output;
 }
 
-std::span<const OpDef> pad_ops() { return kOps; }
+std::span<const OpDef> pad_ops() { return kPadOps; }
 
 }  // namespace vulkite

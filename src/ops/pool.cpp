@@ -133,7 +133,7 @@ Arrays max_unpool(const Call& call) {
       shape)};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kPoolOps = std::to_array<OpDef>({
     {"AveragePool", average_pool, 7, import_average_pool, check_pool},
     {.name = "LpPool", .routine = lp_pool, .first_version = 2, .check = check_pool},
     {"MaxPool", max_pool, 1, import_max_pool, check_pool},
@@ -142,6 +142,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> pool_ops() { return kOps; }
+std::span<const OpDef> pool_ops() { return kPoolOps; }
 
 }  // namespace vulkite

@@ -99,7 +99,7 @@ Arrays linear_conv(const Call& call) {
   return requantize(call, sums, call.scalar(1) * spread(call, 4, sums.rank() - 2));
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kQuantizedOps = std::to_array<OpDef>({
     {.name = "ConvInteger", .routine = conv_integer, .check = check_conv<1>},
     {"DequantizeLinear", dequantize},
     {"DynamicQuantizeLinear", quantize_dynamically},
@@ -111,6 +111,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> quantized_ops() { return kOps; }
+std::span<const OpDef> quantized_ops() { return kQuantizedOps; }
 
 }  // namespace vulkite

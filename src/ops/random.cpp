@@ -48,7 +48,7 @@ constexpr OpDef random_op(std::string_view name, Routine::Body routine) {
   return {.name = name, .routine = routine, .check = check_unseeded, .takes_seed = true};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kRandomOps = std::to_array<OpDef>({
     random_op("RandomNormal", normal),
     random_op("RandomNormalLike", normal),
     random_op("RandomUniform", uniform),
@@ -57,6 +57,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> random_ops() { return kOps; }
+std::span<const OpDef> random_ops() { return kRandomOps; }
 
 }  // namespace vulkite

@@ -182,7 +182,7 @@ void check_layer(const OnnxNode& node) {
   }
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kRecurrentOps = std::to_array<OpDef>({
     {.name = "GRU", .routine = gru, .first_version = 7, .check = check_layer},
     {.name = "LSTM", .routine = lstm, .first_version = 7, .check = check_layer},
     {.name = "RNN", .routine = rnn, .first_version = 7, .check = check_layer},
@@ -190,6 +190,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> recurrent_ops() { return kOps; }
+std::span<const OpDef> recurrent_ops() { return kRecurrentOps; }
 
 }  // namespace vulkite

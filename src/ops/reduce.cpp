@@ -116,7 +116,7 @@ Arrays cumulative(const Call& call) {
   return {backwards ? reverse(x, axis) : x};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kReduceOps = std::to_array<OpDef>({
     {"ArgMax", index_of_extreme<kMax>},
     {"ArgMin", index_of_extreme<kMin>},
     {"CumProd", cumulative<kMultiply>},
@@ -172,6 +172,6 @@ Tensor Reduce::lower(const Lowering& lowering) const {
   return output;
 }
 
-std::span<const OpDef> reduce_ops() { return kOps; }
+std::span<const OpDef> reduce_ops() { return kReduceOps; }
 
 }  // namespace vulkite

@@ -134,7 +134,7 @@ Arrays space_to_depth(const Call& call) {
   return {merge_axes(transpose(blocks, order), 1, 4)};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kReshapeOps = std::to_array<OpDef>({
     {"DepthToSpace", depth_to_space},
     {"Expand", expand},
     {"Flatten", flatten_to_matrix},
@@ -149,6 +149,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> reshape_ops() { return kOps; }
+std::span<const OpDef> reshape_ops() { return kReshapeOps; }
 
 }  // namespace vulkite

@@ -192,13 +192,13 @@ void check_resize(const OnnxNode& node) {
   if (node.attribute<std::string>("mode", "nearest") != "nearest") check_floats(node);
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kResizeOps = std::to_array<OpDef>({
     {.name = "Resize", .routine = resize, .check = check_resize},
     {.name = "Upsample", .routine = resize, .first_version = 7, .check = check_resize},
 });
 
 }  // namespace
 
-std::span<const OpDef> resize_ops() { return kOps; }
+std::span<const OpDef> resize_ops() { return kResizeOps; }
 
 }  // namespace vulkite

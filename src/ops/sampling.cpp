@@ -197,7 +197,7 @@ void check_roi_align(const OnnxNode& node) {
     decline("runtimes disagree on its mode 'max'");
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kSamplingOps = std::to_array<OpDef>({
     {"AffineGrid", affine_grid},
     {"DeformConv", deformable_conv},
     {.name = "GridSample", .routine = grid_sample, .check = check_floats},
@@ -206,6 +206,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> sampling_ops() { return kOps; }
+std::span<const OpDef> sampling_ops() { return kSamplingOps; }
 
 }  // namespace vulkite

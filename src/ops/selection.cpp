@@ -100,7 +100,7 @@ Arrays non_max_suppression(const Call& call) {
   return {stack({at(places, 0, 0), at(places, 0, 1), take(flatten(order), 0, kept)}, 1)};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kSelectionOps = std::to_array<OpDef>({
     {"Compress", compress},
     {"NonMaxSuppression", non_max_suppression},
     {"NonZero", non_zero},
@@ -110,6 +110,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> selection_ops() { return kOps; }
+std::span<const OpDef> selection_ops() { return kSelectionOps; }
 
 }  // namespace vulkite

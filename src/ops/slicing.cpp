@@ -90,7 +90,7 @@ Arrays reverse_each(const Call& call) {
   return {move_axis(reverse_sequences(x, call[1]), 1, batch_axis)};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kSlicingOps = std::to_array<OpDef>({
     {"Concat", concatenate, 4},
     {"ReverseSequence", reverse_each},
     {"Slice", slice_axes},
@@ -100,6 +100,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> slicing_ops() { return kOps; }
+std::span<const OpDef> slicing_ops() { return kSlicingOps; }
 
 }  // namespace vulkite

@@ -31,7 +31,7 @@ Arrays normalize(const Call& call) {
   return {reshape(kFunction(one_axis ? x : merge_axes(x, axis, x.rank()), axis), x.shape)};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({
+constexpr auto kSoftmaxOps = std::to_array<OpDef>({
     {"Hardmax", normalize<hardmax>},
     {"LogSoftmax", normalize<log_softmax>},
     {"Softmax", normalize<softmax>},
@@ -39,6 +39,6 @@ constexpr auto kOps = std::to_array<OpDef>({
 
 }  // namespace
 
-std::span<const OpDef> softmax_ops() { return kOps; }
+std::span<const OpDef> softmax_ops() { return kSoftmaxOps; }
 
 }  // namespace vulkite

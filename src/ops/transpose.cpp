@@ -35,7 +35,8 @@ Arrays transpose_array(const Call& call) {
   return {transpose(call[0], read_perm(call.node, call[0].rank()))};
 }
 
-constexpr auto kOps = std::to_array<OpDef>({{"Transpose", transpose_array, 1, import_transpose}});
+constexpr auto kTransposeOps =
+    std::to_array<OpDef>({{"Transpose", transpose_array, 1, import_transpose}});
 
 }  // namespace
 
@@ -74,6 +75,6 @@ Tensor Transpose::lower(const Lowering& lowering) const {
   return output;
 }
 
-std::span<const OpDef> transpose_ops() { return kOps; }
+std::span<const OpDef> transpose_ops() { return kTransposeOps; }
 
 }  // namespace vulkite

@@ -32,7 +32,7 @@ Plan::Plan(std::shared_ptr<Device> device, Model::Lowered lowered, std::unique_p
   const Schedule planned = schedule(program);
   arena_bytes_ = planned.arena_bytes;
   std::vector<size_t> order(program.dispatches.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::stable_sort(order, {}, [&](size_t index) { return planned.levels[index]; });
 
   if (profile_) {

@@ -55,7 +55,7 @@ std::vector<Lifetime> find_lifetimes(const Program& program, std::span<const siz
 
 uint64_t find_peak(const Program& program) {
   std::vector<size_t> times(program.dispatches.size());
-  std::iota(times.begin(), times.end(), 0);
+  std::ranges::iota(times, 0);
   const std::vector<Lifetime> lifetimes = find_lifetimes(program, times);
   std::vector<int64_t> changes(times.size() + 1);
   for (size_t index = 0; index < lifetimes.size(); ++index) {

@@ -27,7 +27,7 @@ Nodes random_graph(unsigned seed, size_t max_nodes) {
 // Fuses each partition, then peels off the nodes that nothing feeds.
 bool fuses_without_cycle(const Nodes& nodes, const Partitions& partitions) {
   std::vector<size_t> fused(nodes.size());
-  std::iota(fused.begin(), fused.end(), 0);
+  std::ranges::iota(fused, 0);
   for (const auto& partition : partitions) {
     for (const size_t member : partition) fused[member] = partition.front();
   }

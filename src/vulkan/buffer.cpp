@@ -91,7 +91,7 @@ Buffer::~Buffer() {
     const std::scoped_lock lock(context.pinned_mutex);
     context.pinned.erase(host_bytes_.data());
   }
-  context.queue->retire(std::move(allocation_));
+  context.queue->retire(allocation_);
 }
 
 bool Buffer::is_imported() const { return allocation_->handover != nullptr; }

@@ -144,7 +144,7 @@ ExternalSemaphore::ExternalSemaphore(std::shared_ptr<Device> device, intptr_t de
   semaphore_ = std::move(semaphore);
 }
 
-ExternalSemaphore::~ExternalSemaphore() { device_->context().queue->retire(std::move(semaphore_)); }
+ExternalSemaphore::~ExternalSemaphore() { device_->context().queue->retire(semaphore_); }
 
 bool ExternalSemaphore::wait(uint64_t value, Deadline deadline) const {
   return device_->context().queue->block({static_cast<VkSemaphore>(semaphore_.get()), value},

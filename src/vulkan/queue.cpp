@@ -143,7 +143,7 @@ void Queue::note_done(Ticket ticket) {
   while (!retired_.empty() && retired_.front().first <= done_) retired_.pop_front();
 }
 
-void Queue::retire(std::shared_ptr<void> object) noexcept {
+void Queue::retire(const std::shared_ptr<void>& object) noexcept {
   const std::scoped_lock lock(retired_mutex_);
   if (done_ >= submitted_) return;
   try {

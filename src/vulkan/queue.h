@@ -38,8 +38,8 @@ class Queue {
   bool wait(Ticket ticket, Deadline deadline);
   bool block(Point point, Deadline deadline);
 
-  // Destroys `object` once the work submitted so far is done.
-  void retire(std::shared_ptr<void> object) noexcept;
+  // Keeps `object` until the work submitted so far is done.
+  void retire(const std::shared_ptr<void>& object) noexcept;
   // Waits until all that is retired has been destroyed. False if there was none.
   bool finish_retiring();
 

@@ -23,7 +23,7 @@ constexpr vulkite_element_type kFloat = VULKITE_ELEMENT_FLOAT32;
 
 std::vector<float> counting() {
   std::vector<float> values(SharingApp::kFloats);
-  std::iota(values.begin(), values.end(), 1.0F);
+  std::ranges::iota(values, 1);
   return values;
 }
 

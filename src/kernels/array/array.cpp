@@ -127,7 +127,7 @@ Array broadcast_to(Array x, const Sizes& shape) {
 
 Array transpose(const Array& x, const Sizes& order) {
   Sizes axes(x.rank());
-  std::iota(axes.begin(), axes.end(), 0);
+  std::ranges::iota(axes, 0);
   if (!std::ranges::is_permutation(order, axes)) {
     fail(ErrorCode::kInvalidArgument, "{} is not an order of the axes of {}", order, x.shape);
   }
@@ -141,7 +141,7 @@ Array transpose(const Array& x, const Sizes& order) {
 
 Array move_axis(const Array& x, int64_t from, int64_t to) {
   Sizes order(x.rank());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   const int64_t moved = order[x.axis(from)];
   return transpose(x, spliced(spliced(order, moved, 1, {}), x.axis(to), 0, {moved}));
 }

@@ -15,17 +15,19 @@
 namespace vulkite {
 namespace {
 
-constexpr uint32_t kFp32[] = {
+constexpr uint32_t kAttentionFp32[] = {
 #include "attention_fp32.spv.inc"
 };
-constexpr uint32_t kFp16[] = {
+constexpr uint32_t kAttentionFp16[] = {
 #include "attention_fp16.spv.inc"
 };
-constexpr uint32_t kMatrix[] = {
+constexpr uint32_t kAttentionMatrix[] = {
 #include "attention_matrix.spv.inc"
 };
-constexpr std::string_view kName = "attention";
-constexpr TieredShader kShaders{{kName, kFp32}, {kName, kFp16}, {kName, kMatrix, true}};
+constexpr std::string_view kAttentionName = "attention";
+constexpr TieredShader kAttentionShaders{{kAttentionName, kAttentionFp32},
+                                         {kAttentionName, kAttentionFp16},
+                                         {kAttentionName, kAttentionMatrix, true}};
 
 constexpr size_t kBatchAxes = 3;
 
@@ -136,7 +138,7 @@ Array add_fused(const Arrays& operands, const Scoring& scoring, const Sizes& sco
   const std::optional<Array> offsets = offsets_of(program, scoring);
   const Array bias = offsets ? broadcast_to(*offsets, scores) : operands[0];
 
-  Dispatch dispatch(fragment.shader(kShaders), tile.threads, output, output);
+  Dispatch dispatch(fragment.shader(kAttentionShaders), tile.threads, output, output);
   dispatch.bindings.resize(1);
   dispatch.set_constants(
       3, {depth, value_depth, tile.rows, tile.keys, offsets.has_value(),

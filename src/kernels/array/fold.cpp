@@ -12,25 +12,24 @@
 namespace vulkite {
 namespace {
 
-constexpr uint32_t kSpirv[] = {
+constexpr uint32_t kFoldSpirv[] = {
 #include "fold.spv.inc"
 };
-constexpr Shader kShader{.name = "fold", .spirv = kSpirv};
+constexpr Shader kFoldShader{.name = "fold", .spirv = kFoldSpirv};
 
 // Long axes are folded in passes, so that no thread walks far.
 constexpr int64_t kRowsPerPass = 32;
-constexpr size_t kMaxWalkedAxes = 6;  // what the parameters have room for
+constexpr size_t kMaxFoldAxes = 6;  // what the parameters have room for
 
 ElementType result_type(const Array& x) {
   return is_float(x.type) ? ElementType::kFloat32 : x.type;
 }
 
 Array launch_fold(Function function, Arrays operands, size_t axis, const Windows& windows) {
-  if (operands[0].rank() > kMaxWalkedAxes)
-    std::ranges::transform(operands, operands.begin(), dense);
+  if (operands[0].rank() > kMaxFoldAxes) std::ranges::transform(operands, operands.begin(), dense);
   const Array& x = operands[0];
   const Sizes shape = spliced(x.shape, axis, 1, {windows.count});
-  Launch launch(*x.program, kShader, result_type(operands.back()), shape);
+  Launch launch(*x.program, kFoldShader, result_type(operands.back()), shape);
   launch.read(operands);
   launch.dispatch.set_constants(8, {static_cast<uint32_t>(function)});
   launch.dispatch.add_parameters({x.strides[axis], operands.back().strides[axis], x.shape[axis],
@@ -157,7 +156,7 @@ Array softmax(const Array& x, size_t axis) {
 
 Sizes axes_between(size_t first, size_t end) {
   Sizes axes(end - std::min(first, end));
-  std::iota(axes.begin(), axes.end(), first);
+  std::ranges::iota(axes, first);
   return axes;
 }
 

@@ -8,10 +8,10 @@
 namespace vulkite {
 namespace {
 
-constexpr uint32_t kSpirv[] = {
+constexpr uint32_t kFourierSpirv[] = {
 #include "fourier.spv.inc"
 };
-constexpr Shader kShader{.name = "fourier", .spirv = kSpirv};
+constexpr Shader kFourierShader{.name = "fourier", .spirv = kFourierSpirv};
 
 Array roots_of_unity(Program& program, int64_t length, bool inverse) {
   const double step = (inverse ? 2 : -2) * std::numbers::pi / static_cast<double>(length);
@@ -49,7 +49,7 @@ Array fourier_transform(const Array& x, int64_t length, int64_t bins, bool inver
     const bool last = joined * radix == length;
     const int64_t count = last ? bins : length;
     const float scale = last && inverse ? 1 / static_cast<float>(length) : 1;
-    Launch launch(*x.program, kShader, ElementType::kFloat32,
+    Launch launch(*x.program, kFourierShader, ElementType::kFloat32,
                   spliced(x.shape, axis, 2, {count, 2}));
     launch.read({y, roots});
     launch.dispatch.add_parameters({count, length, std::min(y.shape[axis], length), y.strides[axis],

@@ -8,10 +8,10 @@
 namespace vulkite {
 namespace {
 
-constexpr uint32_t kSpirv[] = {
+constexpr uint32_t kLayerNormSpirv[] = {
 #include "layer_norm.spv.inc"
 };
-constexpr Shader kShader{.name = "layer_norm", .spirv = kSpirv};
+constexpr Shader kLayerNormShader{.name = "layer_norm", .spirv = kLayerNormSpirv};
 
 constexpr int64_t kUsualThreadQuads = 4;
 constexpr int64_t kMaxThreadQuads = 16;
@@ -37,7 +37,7 @@ std::optional<Array> fused_layer_norm(const Array& x, const LayerNorm& norm) {
   const Tensor shift = norm.shift ? to_tensor(*norm.shift) : gain;
   const Tensor skip = norm.skip ? to_tensor(*norm.skip) : gain;
   const Tensor output = program.add_tensor(norm.output_type, Layout::kRowMajor, x.shape);
-  Dispatch dispatch(kShader, threads, output, to_tensor(x));
+  Dispatch dispatch(kLayerNormShader, threads, output, to_tensor(x));
   dispatch.bindings.insert(dispatch.bindings.end(), {gain.region, shift.region, skip.region});
   dispatch.set_constants(3, {width / 4, lanes, norm.centres, norm.shift.has_value(), gain.is_half(),
                              shift.is_half(), norm.skip.has_value(), skip.is_half()});

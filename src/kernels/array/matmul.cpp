@@ -11,13 +11,13 @@
 namespace vulkite {
 namespace {
 
-constexpr uint32_t kSpirv[] = {
+constexpr uint32_t kMatmulSpirv[] = {
 #include "matmul.spv.inc"
 };
 constexpr uint32_t kMatrixSpirv[] = {
 #include "matmul_matrix.spv.inc"
 };
-constexpr Shader kShader{.name = "matmul", .spirv = kSpirv};
+constexpr Shader kMatmulShader{.name = "matmul", .spirv = kMatmulSpirv};
 constexpr Shader kMatrixShader{.name = "matmul", .spirv = kMatrixSpirv, .uses_matrix_units = true};
 
 constexpr int64_t kTile = 32;
@@ -88,7 +88,8 @@ Array multiply(const Array& a, const Array& b, const std::optional<Array>& offse
   }
   const Arrays starts = starts_of(a, b);
   const Sizes& batch = starts[0].shape;
-  Launch launch(*a.program, kShader, is_float(a.type) ? ElementType::kFloat32 : ElementType::kInt32,
+  Launch launch(*a.program, kMatmulShader,
+                is_float(a.type) ? ElementType::kFloat32 : ElementType::kInt32,
                 spliced(batch, batch.size(), 0, {rows, columns}), kThreads);
   launch.read({a, b});
   if (offsets) launch.read({*offsets});

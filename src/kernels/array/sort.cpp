@@ -6,10 +6,10 @@
 namespace vulkite {
 namespace {
 
-constexpr uint32_t kSpirv[] = {
+constexpr uint32_t kSortSpirv[] = {
 #include "merge.spv.inc"
 };
-constexpr Shader kShader{.name = "merge", .spirv = kSpirv};
+constexpr Shader kSortShader{.name = "merge", .spirv = kSortSpirv};
 
 }  // namespace
 
@@ -23,7 +23,7 @@ Array sorted_order_of_rows(const Array& keys, bool descending) {
   Array order =
       dense(broadcast_to(iota(*keys.program, count), spliced(keys.shape, keys.rank() - 1, 1, {})));
   for (int64_t run = 1; run < count; run *= 2) {
-    Launch launch(*keys.program, kShader, order.type, order.shape);
+    Launch launch(*keys.program, kSortShader, order.type, order.shape);
     launch.read({packed, order});
     launch.dispatch.add_parameters({count, keys.size(-1), run, descending});
     order = launch.for_each_element(kSearchSteps);

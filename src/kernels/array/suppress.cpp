@@ -6,10 +6,10 @@
 namespace vulkite {
 namespace {
 
-constexpr uint32_t kSpirv[] = {
+constexpr uint32_t kSuppressSpirv[] = {
 #include "suppress.spv.inc"
 };
-constexpr Shader kShader{.name = "suppress", .spirv = kSpirv};
+constexpr Shader kSuppressShader{.name = "suppress", .spirv = kSuppressSpirv};
 
 constexpr int kKept = 2;
 
@@ -17,7 +17,7 @@ constexpr int kKept = 2;
 
 Array suppress_overlaps(const Array& boxes, const Array& eligible, float greatest_overlap,
                         int64_t limit) {
-  Launch launch(*boxes.program, kShader, ElementType::kInt32, eligible.shape);
+  Launch launch(*boxes.program, kSuppressShader, ElementType::kInt32, eligible.shape);
   launch.read({dense(boxes), dense(eligible)});
   launch.dispatch.add_parameters({eligible.size(-1), limit, greatest_overlap});
   const int64_t lists = count_between(eligible.shape, 0, eligible.rank() - 1);
