@@ -12,6 +12,8 @@ from tests.command import scratch_folder as scratch_folder
 
 ADD_ONE = "(float[n] x) => (float[n] y) <float one = {1}> { y = Add(x, one) }"
 PICK = "(int64[n] at) => (float[n] y) <float[3] table = {10, 20, 30}> { y = Gather(table, at) }"
+CONSTANT = "(float[2] x) => (float[2] k, float[2] y) <float[2] k = {5, 6}> { y = Add(x, k) }"
+NON_ZERO = "(float[n] x) => (float[m] y) { k = Cast<to = 9>(x)  y = Compress(x, k) }"
 # Det runs on the CPU, between two partitions.
 MIXED = "(float[2, 2] x) => (float y) { a = Abs(x)  d = Det(a)  y = Neg(d) }"
 
@@ -100,12 +102,12 @@ def test_a_fence_is_polled_and_outlives_its_session(api):
     [
         (MIXED, [[-1, 2], [3, 4]], [2]),
         ("(float[2] x) => (float[2] x, float[2] y) { y = Neg(x) }", [1, 2], [1, 2]),
-        ("(float[2] x) => (float[2] k, float[2] y) <float[2] k = {5, 6}> { y = Add(x, k) }", [1, 2], [5, 6]),
-        ("(float[n] x) => (float[m] y) { k = Cast<to = 9>(x)  y = Compress(x, k) }", [0, 3, 0, 4], [3, 4]),
+        (CONSTANT, [1, 2], [5, 6]),
+        (NON_ZERO, [0, 3, 0, 4], [3, 4]),
         (ADD_ONE, [], []),
     ],
     ids=["partly on the CPU", "an input", "a constant", "a shape from data", "empty"],
-)  # fmt: skip
+)
 def test_any_output_can_be_left_to_the_run(api, opened, graph, values, expected):
     session = opened(graph)
     x = api.upload(api.session_device(session), values)

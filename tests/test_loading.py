@@ -26,8 +26,11 @@ if preload:
     ctypes.CDLL(preload, ctypes.RTLD_GLOBAL)
 api = Api(library)
 os.chdir("elsewhere")
-ours = lambda: {line.split(maxsplit=5)[5] for line in Path("/proc/self/maps").read_text().splitlines()
-                if "libonnxruntime.so" in line}
+
+def ours():
+    lines = Path("/proc/self/maps").read_text().splitlines()
+    return {line.split(maxsplit=5)[5] for line in lines if "libonnxruntime.so" in line}
+
 before = ours()
 try:
     for path in given:

@@ -1,4 +1,4 @@
-"""Runs clang-tidy on sources in the batches that the build compiles them in, for the same reason."""
+"""Runs clang-tidy on sources in the build's batches, so that headers are read once for each."""
 
 import json
 import os

@@ -16,8 +16,8 @@
  *   object is passed as non-const, no other call may use it. A session starts a thread of its own
  *   at its first vulkite_session_submit(), and ends it when released.
  * Growth: later versions add functions and enumerators. Expect values that are not listed here. */
-#ifndef VULKITE_VULKITE_H_
-#define VULKITE_VULKITE_H_
+#ifndef VULKITE_VULKITE_H
+#define VULKITE_VULKITE_H
 
 /* NOLINTBEGIN(modernize-*,performance-enum-size,readability-identifier-naming): this is C */
 #include <stddef.h>
@@ -337,4 +337,4 @@ VULKITE_API const char* vulkite_node_info_reason(const vulkite_node_info* node);
 #endif
 /* NOLINTEND(modernize-*,performance-enum-size,readability-identifier-naming) */
 
-#endif /* VULKITE_VULKITE_H_ */
+#endif /* VULKITE_VULKITE_H */

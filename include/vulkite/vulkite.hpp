@@ -1,8 +1,8 @@
 // vulkite's C API with ownership and exceptions, for C++23. vulkite.h has the contracts.
 //
 // Every class is a shared handle: copies refer to one object, which the last of them releases.
-#ifndef VULKITE_VULKITE_HPP_
-#define VULKITE_VULKITE_HPP_
+#ifndef VULKITE_VULKITE_HPP
+#define VULKITE_VULKITE_HPP
 
 #include <chrono>
 #include <cstdint>
@@ -350,4 +350,4 @@ class Session : public detail::Shared<vulkite_session> {
 
 }  // namespace vulkite
 
-#endif  // VULKITE_VULKITE_HPP_
+#endif  // VULKITE_VULKITE_HPP

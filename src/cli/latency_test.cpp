@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <numeric>
+#include <ranges>
 
 namespace vulkite::cli {
 namespace {
@@ -14,7 +15,7 @@ std::vector<double> summary_of(const std::vector<double>& samples) {
 
 TEST(Latency, TakesTheNearestRank) {
   std::vector<double> samples(100);
-  std::iota(samples.rbegin(), samples.rend(), 1);
+  std::ranges::iota(samples | std::views::reverse, 1);
   EXPECT_EQ(summary_of(samples), (std::vector<double>{1, 50, 90, 99, 100}));
   EXPECT_EQ(summary_of({3, 1, 2}), (std::vector<double>{1, 2, 3, 3, 3}));
   EXPECT_EQ(summary_of({7}), (std::vector<double>{7, 7, 7, 7, 7}));

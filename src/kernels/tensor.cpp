@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 #include "base/arithmetic.h"
 #include "base/error.h"
@@ -31,7 +32,7 @@ std::vector<int64_t> row_major_strides(std::span<const int64_t> shape) {
 
 std::vector<size_t> Tensor::memory_axes() const {
   std::vector<size_t> axes(shape.size());
-  std::iota(axes.rbegin(), axes.rend(), 0);
+  std::ranges::iota(axes | std::views::reverse, 0);
   if (layout == Layout::kChannelsLast) std::rotate(axes.begin(), axes.end() - 2, axes.end() - 1);
   return axes;
 }

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <numeric>
+#include <ranges>
 
 #include "kernels/elementwise.h"
 #include "ops/op_def.h"
@@ -11,7 +12,7 @@ namespace {
 
 Sizes read_perm(const OnnxNode& node, size_t rank) {
   Sizes reversed(rank);
-  std::iota(reversed.rbegin(), reversed.rend(), 0);
+  std::ranges::iota(reversed | std::views::reverse, 0);
   Sizes perm = node.attribute("perm", reversed);
   require(std::ranges::is_permutation(perm, reversed), "perm is not an order of its {} axes", rank);
   return perm;

@@ -72,7 +72,7 @@ ExecutionProvider::ExecutionProvider(const Runtime& ort, const OrtLogger* logger
     return provider(self).ort_.guard([&] { *allocator = provider(self).make_allocator(info); });
   };
   CreateProfiler = [](OrtEp* self, OrtEpProfilerImpl** profiler) noexcept {
-    return provider(self).ort_.guard([&] { *profiler = new Profiler(provider(self).ort_); });
+    return provider(self).ort_.guard([&] { *profiler = make_profiler(provider(self).ort_); });
   };
   OnRunStart = [](OrtEp* self, const OrtRunOptions*) noexcept {
     return provider(self).ort_.guard([&] { provider(self).placement_.report_once(); });

@@ -116,7 +116,7 @@ void FusedNode::compute(OrtKernelContext* context) {
   const auto allocate_output = [&tensors](size_t index, std::span<const int64_t> shape) {
     return tensors.output(index, shape);
   };
-  PendingRun pending = executable_.run(inputs, allocate_output, Profiler::current_times());
+  PendingRun pending = executable_.run(inputs, allocate_output, claim_profiled_times());
   if (QueuedRun::current() != nullptr && !tensors.has_copies_out()) {
     *QueuedRun::current() = std::move(pending);
     return;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <mutex>
 #include <nlohmann/json.hpp>
 #include <utility>
 
@@ -15,9 +16,10 @@ namespace {
 constexpr size_t kMaxEvents = 1'000'000;
 constexpr int32_t kNoId = -1;
 
-// ONNX Runtime starts a node's event, runs the node and stops the event on one thread. Events nest.
+// ONNX Runtime starts a node's event, runs the node and stops the event on one thread. It never
+// stops the event of a run whose arguments are wrong, so a start counts for one node at most.
 struct ThreadEvents {
-  int open = 0;
+  bool just_started = false;
   DispatchTimes times;
 };
 
@@ -26,13 +28,25 @@ ThreadEvents& thread_events() {
   return events;
 }
 
+class Profiler : public OrtEpProfilerImpl {
+ public:
+  explicit Profiler(const Runtime& ort);
+
+ private:
+  void collect();
+  void report(OrtProfilingEventsContainer* container);
+
+  Runtime ort_;
+  Clock::time_point origin_;  // of ONNX Runtime's timeline
+  std::mutex mutex_;
+  DispatchTimes times_;
+};
+
 Profiler& profiler(OrtEpProfilerImpl* self) { return *static_cast<Profiler*>(self); }
 
 int64_t whole_microseconds(Clock::duration duration) {
   return std::chrono::round<std::chrono::microseconds>(duration).count();
 }
-
-}  // namespace
 
 Profiler::Profiler(const Runtime& ort) : OrtEpProfilerImpl{}, ort_(ort) {
   ort_version_supported = kApiVersion;
@@ -42,21 +56,16 @@ Profiler::Profiler(const Runtime& ort) : OrtEpProfilerImpl{}, ort_(ort) {
     return nullptr;
   };
   StartEvent = [](OrtEpProfilerImpl*, uint64_t) noexcept -> OrtStatus* {
-    ++thread_events().open;
+    thread_events() = {.just_started = true};
     return nullptr;
   };
   StopEvent = [](OrtEpProfilerImpl* self, uint64_t, const OrtProfilingEvent*) noexcept {
-    --thread_events().open;
+    thread_events().just_started = false;
     return profiler(self).ort_.guard([&] { profiler(self).collect(); });
   };
   EndProfiling = [](OrtEpProfilerImpl* self, OrtProfilingEventsContainer* container) noexcept {
     return profiler(self).ort_.guard([&] { profiler(self).report(container); });
   };
-}
-
-DispatchTimes* Profiler::current_times() {
-  ThreadEvents& events = thread_events();
-  return events.open > 0 ? &events.times : nullptr;
 }
 
 void Profiler::collect() {
@@ -86,6 +95,15 @@ void Profiler::report(OrtProfilingEventsContainer* container) {
     const OrtProfilingEvent* added = event.get();
     ort_.check(ort_.ep().ProfilingEventsContainer_AddEvents(container, &added, 1));
   }
+}
+
+}  // namespace
+
+OrtEpProfilerImpl* make_profiler(const Runtime& ort) { return new Profiler(ort); }
+
+DispatchTimes* claim_profiled_times() {
+  ThreadEvents& events = thread_events();
+  return std::exchange(events.just_started, false) ? &events.times : nullptr;
 }
 
 }  // namespace vulkite::provider

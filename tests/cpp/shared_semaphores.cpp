@@ -143,9 +143,11 @@ PFN_vkVoidFunction replacement(std::string_view name) {
 
 }  // namespace
 
+// NOLINTBEGIN(readability-identifier-naming): Vulkan sets these names
 [[gnu::visibility("default")]] PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance,
                                                                         const char* pName) {
   if (instance != VK_NULL_HANDLE) state().instance = instance;
   const PFN_vkVoidFunction ours = replacement(pName);
   return ours != nullptr ? ours : state().find(instance, pName);
 }
+// NOLINTEND(readability-identifier-naming)
