@@ -233,3 +233,13 @@ def test_a_trace_has_each_dispatch_of_each_run(api, relu):
     api.tensor_release(x)
     api.session_options_release(options)
     api.session_release(session)
+
+
+@pytest.mark.parametrize("place", ["host", "device"])
+def test_an_output_that_is_named_twice_is_written_twice(api, place):
+    session = api.open("(float[2] x) => (float[2] y, float[2] y) { y = Neg(x) }")
+    device = api.session_device(session) if place == "device" else None
+    x, first, second = (api.upload(device, [1, 2]) for _ in range(3))
+    api.run(session, [x], [first, second])
+    assert [api.take(each) for each in (x, first, second)] == [[1, 2], [-1, -2], [-1, -2]]
+    api.session_release(session)

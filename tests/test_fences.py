@@ -1,14 +1,17 @@
 """Runs that do not wait: their order, their outputs and their errors."""
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 
+from bench.provider import ROOT
 from tests.c_api import INT64, INVALID_ARGUMENT, failure
 from tests.c_api import api as api
 from tests.c_api import relu as relu
 from tests.command import scratch_folder as scratch_folder
+from tests.validation import run_child
 
 ADD_ONE = "(float[n] x) => (float[n] y) <float one = {1}> { y = Add(x, one) }"
 PICK = "(int64[n] at) => (float[n] y) <float[3] table = {10, 20, 30}> { y = Gather(table, at) }"
@@ -165,3 +168,13 @@ def test_threads_submit_and_run_on_one_session(api, opened):
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(count_up, range(12))) == [[start + 20] for start in range(12)]
+
+
+def test_runs_in_flight_with_staging_and_recording_again():
+    chosen = "follow_each_other or a_write_waits or that_the_run_makes"
+    process = run_child(
+        [sys.executable, "-m", "pytest", "-q", __file__, "-k", chosen],
+        cwd=ROOT,
+        environment={"VULKITE_MASK": "host_visible_memory,update_after_bind"},
+    )
+    assert "6 passed" in process.stdout

@@ -27,6 +27,6 @@ def test_an_app_shares_its_memory_and_a_semaphore(route):
     save_model("(float[n] x) => (float[n] y) { y = Neg(x) }")
     process = run_child(
         [provider.BUILD / "tests/cpp_imports", f"--gtest_filter={route}.*"],
-        environment=with_shared_semaphores(),
+        environment=with_shared_semaphores() | {"MALLOC_PERTURB_": 165},
     )
     assert f"[       OK ] {route}." in process.stdout

@@ -157,7 +157,8 @@ VULKITE_API size_t vulkite_tensor_size_bytes(const vulkite_tensor* tensor);
 VULKITE_API void* vulkite_tensor_data(vulkite_tensor* tensor);
 /* Both copy the whole tensor, wherever it lives, after the submitted runs that use it, and return
  * when that is done. `size_bytes` must be the tensor's own; if that is 0, `data` may be NULL.
- * Reading the output of a submitted run that failed gives that run's error. */
+ * The output of a submitted run that failed gives that run's error to whatever reads it, until a
+ * run or vulkite_tensor_write() writes it again. */
 VULKITE_API vulkite_error* vulkite_tensor_write(vulkite_tensor* tensor, const void* data,
                                                 size_t size_bytes);
 VULKITE_API vulkite_error* vulkite_tensor_read(const vulkite_tensor* tensor, void* data,
@@ -238,7 +239,8 @@ VULKITE_API vulkite_error* vulkite_session_open_memory(const void* model, size_t
                                                        const char* data_folder,
                                                        const vulkite_session_options* options,
                                                        vulkite_session** out_session);
-/* Waits for its submitted runs. Those that still wait for a semaphore fail instead. */
+/* Waits for its submitted runs, and so for the runs of other sessions that they come after. If one
+ * of its own still waits for a semaphore, that run and the later ones fail and signal nothing. */
 VULKITE_API void vulkite_session_release(vulkite_session* session);
 
 /* Runs the model and returns when the outputs are complete. Many threads may run one session.

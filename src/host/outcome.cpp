@@ -5,18 +5,12 @@
 
 namespace vulkite::host {
 
-void Outcome::issue(PendingRun rest, List producers) noexcept {
+void Outcome::issue(PendingRun rest, List producers, std::exception_ptr error) noexcept {
   const std::scoped_lock lock(mutex_);
   rest_ = std::move(rest);
-  producers_ = std::move(producers);
-  issued_ = true;
-  on_issue_.notify_all();
-}
-
-void Outcome::fail(std::exception_ptr error) noexcept {
-  const std::scoped_lock lock(mutex_);
   error_ = std::move(error);
-  issued_ = done_ = true;
+  if (!error_) producers_ = std::move(producers);
+  issued_ = true;
   on_issue_.notify_all();
 }
 
@@ -66,7 +60,7 @@ bool Outcome::wait(Deadline deadline) {
 
 // A producer's error comes first: the run's own may be only its effect.
 void Outcome::finish(std::exception_ptr error) {
-  error_ = std::move(error);
+  if (!error_) error_ = std::move(error);
   try {
     rest_.finish();
   } catch (...) {

@@ -16,9 +16,8 @@ class Outcome {
  public:
   using List = std::vector<std::shared_ptr<Outcome>>;
 
-  // One of these two is called, once. The run also fails if one of its `producers` does.
-  void issue(PendingRun rest, List producers) noexcept;
-  void fail(std::exception_ptr error) noexcept;
+  // Called once, with any error that is known by then. The run also fails if a producer does.
+  void issue(PendingRun rest, List producers, std::exception_ptr error) noexcept;
 
   bool is_issued() const;
   void wait_until_issued() const;

@@ -1,6 +1,5 @@
 #include "host/run_queue.h"
 
-#include <array>
 #include <utility>
 
 #include "base/error.h"
@@ -11,13 +10,16 @@ namespace {
 
 // Enough to keep a device busy. Each run in flight needs its own recording of the plan.
 constexpr size_t kMaxRunsInFlight = 8;
-// How soon a run that waits for a semaphore notices that its session is closing.
-constexpr std::chrono::milliseconds kSemaphoreWaitStep{20};
+// How soon a run that waits for a semaphore notices that its session is closing, and an idle
+// session that its runs are done, which frees what they held.
+constexpr std::chrono::milliseconds kWaitStep{20};
 
-void settle(const std::shared_ptr<Outcome>& outcome) noexcept {
+// False if the deadline comes first.
+bool settle(Outcome& outcome, Deadline deadline) noexcept {
   try {
-    if (outcome) outcome->wait(kNever);
-  } catch (...) {  // NOLINT(bugprone-empty-catch): the outcome keeps its error
+    return outcome.wait(deadline);
+  } catch (...) {
+    return true;  // the outcome keeps its error
   }
 }
 
@@ -55,7 +57,13 @@ std::shared_ptr<Fence> RunQueue::submit(RunRequest request) {
 
 std::optional<RunQueue::Job> RunQueue::next_job() {
   std::unique_lock lock(mutex_);
-  on_change_.wait(lock, [this] { return closing_ || !jobs_.empty(); });
+  const auto has_news = [this] { return closing_ || !jobs_.empty(); };
+  while (!in_flight_.empty() && !on_change_.wait_for(lock, kWaitStep, has_news)) {
+    lock.unlock();
+    while (!in_flight_.empty() && settle(*in_flight_.front(), kAtOnce)) in_flight_.pop_front();
+    lock.lock();
+  }
+  on_change_.wait(lock, has_news);
   if (jobs_.empty()) return {};
   Job job = std::move(jobs_.front());
   jobs_.pop_front();
@@ -63,15 +71,18 @@ std::optional<RunQueue::Job> RunQueue::next_job() {
 }
 
 void RunQueue::work() noexcept {
-  std::array<std::shared_ptr<Outcome>, kMaxRunsInFlight> in_flight;
-  for (size_t count = 0; auto job = next_job(); ++count) {
-    settle(std::exchange(in_flight.at(count % kMaxRunsInFlight), job->fence->outcome));
+  while (auto job = next_job()) {
+    if (in_flight_.size() == kMaxRunsInFlight) {
+      settle(*in_flight_.front(), kNever);
+      in_flight_.pop_front();
+    }
     issue(*job);
+    in_flight_.push_back(job->fence->outcome);
   }
-  for (const auto& outcome : in_flight) settle(outcome);
+  for (const auto& outcome : in_flight_) settle(*outcome, kNever);
 }
 
-void RunQueue::issue(Job& job) const noexcept {
+void RunQueue::issue(Job& job) noexcept {
   PendingRun rest;
   std::exception_ptr error;
   try {
@@ -80,21 +91,21 @@ void RunQueue::issue(Job& job) const noexcept {
     error = std::current_exception();
   }
   try {
-    // Also after a failure, or the app's device would wait for ever.
-    if (const auto& [semaphore, value] = job.request.signal; semaphore) semaphore->signal(value);
+    // Also after a failure, or the app's device would wait for ever. But never past a value that
+    // the app has yet to signal.
+    if (const auto& [semaphore, value] = job.request.signal; semaphore && !has_given_up_) {
+      rest.extend(semaphore->device(), semaphore->signal(value));
+    }
   } catch (...) {
     if (!error) error = std::current_exception();
   }
-  if (error) {
-    job.fence->outcome->fail(error);
-  } else {
-    job.fence->outcome->issue(std::move(rest), std::move(job.before.producers));
-  }
+  job.fence->outcome->issue(std::move(rest), std::move(job.before.producers), error);
 }
 
-PendingRun RunQueue::start(Job& job) const {
+PendingRun RunQueue::start(Job& job) {
   job.before.wait_until_issued();
   wait_for(job.request.wait);
+  for (const auto& producer : job.before.producers) producer->require_issued();
   PendingRun rest;
   const provider::QueuedRun scope(rest);
   const Outputs& given = job.request.outputs;
@@ -108,16 +119,15 @@ PendingRun RunQueue::start(Job& job) const {
 
 // A wait on the device would hold up every session there, and so the very work that the app may
 // need before it can signal.
-void RunQueue::wait_for(const SemaphoreValue& wanted) const {
-  if (!wanted.semaphore) return;
-  while (!wanted.semaphore->wait(wanted.value, Clock::now() + kSemaphoreWaitStep)) {
-    if (closing_) {
-      fail(ErrorCode::kInvalidArgument, "the session was released before its semaphore reached {}",
-           wanted.value);
-    }
+void RunQueue::wait_for(const SemaphoreValue& wanted) {
+  const auto& [semaphore, value] = wanted;
+  while (semaphore && !has_given_up_ && !semaphore->wait(value, Clock::now() + kWaitStep)) {
+    has_given_up_ = closing_;
   }
-  wanted.semaphore->hold_until(
-      wanted.value);  // no delay now, but it makes the app's writes visible
+  if (has_given_up_) {
+    fail(ErrorCode::kInvalidArgument, "the session was released while it waited for a semaphore");
+  }
+  if (semaphore) semaphore->hold_until(value);  // no delay now, but the app's writes become visible
 }
 
 }  // namespace vulkite::host

@@ -39,7 +39,7 @@ struct Fence {
 class RunQueue {
  public:
   explicit RunQueue(std::shared_ptr<const Runner> runner) : runner_(std::move(runner)) {}
-  // Finishes all runs, but fails those whose semaphore has not been reached.
+  // Finishes all runs, up to one whose semaphore has not been reached. The rest fail.
   ~RunQueue();
   RunQueue(const RunQueue&) = delete;
   RunQueue& operator=(const RunQueue&) = delete;
@@ -56,15 +56,18 @@ class RunQueue {
 
   void work() noexcept;
   std::optional<Job> next_job();
-  void issue(Job& job) const noexcept;
-  PendingRun start(Job& job) const;
-  void wait_for(const SemaphoreValue& wanted) const;
+  void issue(Job& job) noexcept;
+  PendingRun start(Job& job);
+  void wait_for(const SemaphoreValue& wanted);
 
   std::shared_ptr<const Runner> runner_;
   std::mutex mutex_;
   std::condition_variable on_change_;
   std::deque<Job> jobs_;
   std::atomic<bool> closing_ = false;
+  // These two belong to the thread.
+  std::deque<std::shared_ptr<Outcome>> in_flight_;
+  bool has_given_up_ = false;
   std::thread thread_;
 };
 

@@ -1,6 +1,9 @@
 #include "host/runner.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/error.h"
@@ -11,20 +14,18 @@ namespace {
 
 constexpr std::string_view kRunFailed = "the run failed";
 
-// The two arrays that OrtApi::Run takes for its inputs, and again for its outputs.
-struct Arguments {
-  Arguments(std::span<const ValueInfo> declared, const auto& tensors) {
-    names.reserve(declared.size());
-    values.reserve(declared.size());
-    for (size_t index = 0; index < declared.size(); ++index) {
-      names.push_back(declared[index].name.c_str());
-      values.push_back(tensors[index] ? tensors[index]->value() : nullptr);
-    }
-  }
-
-  std::vector<const char*> names;
+std::vector<OrtValue*> values_of(const auto& tensors, const std::vector<size_t>& indices) {
   std::vector<OrtValue*> values;
-};
+  values.reserve(indices.size());
+  for (const size_t index : indices) {
+    values.push_back(tensors[index] ? tensors[index]->value() : nullptr);
+  }
+  return values;
+}
+
+size_t index_of(const std::vector<ValueInfo>& values, const std::string& name) {
+  return std::ranges::find(values, name, &ValueInfo::name) - values.begin();
+}
 
 }  // namespace
 
@@ -33,7 +34,23 @@ Runner::Runner(std::shared_ptr<Runtime> runtime, ListedDevice device, OwnedSessi
       device_(std::move(device)),
       session_(std::move(session)),
       inputs_(inputs_of(session_.get())),
-      outputs_(outputs_of(session_.get())) {}
+      outputs_(outputs_of(session_.get())) {
+  for (const ValueInfo& input : inputs_) {
+    feeds_.indices.push_back(feeds_.names.size());
+    feeds_.names.push_back(input.name.c_str());
+  }
+  for (size_t index = 0; index < outputs_.size(); ++index) {
+    const std::string& name = outputs_[index].name;
+    if (const size_t input = index_of(inputs_, name); input < inputs_.size()) {
+      echoes_.push_back({.output = index, .source = input, .is_of_input = true});
+    } else if (const size_t first = index_of(outputs_, name); first < index) {
+      echoes_.push_back({.output = index, .source = first});
+    } else {
+      fetches_.indices.push_back(index);
+      fetches_.names.push_back(name.c_str());
+    }
+  }
+}
 
 void Runner::check_arguments(const Inputs& inputs, const Outputs& outputs) const {
   const auto require_fit = [&](std::string_view role, const ValueInfo& declared,
@@ -64,69 +81,66 @@ void Runner::check_arguments(const Inputs& inputs, const Outputs& outputs) const
   }
 }
 
-std::vector<OwnedValue> Runner::run_to_host(const Inputs& inputs, const Outputs& outputs) const {
-  const Arguments feeds(inputs_, inputs);
-  Arguments fetches(outputs_, outputs);
-  std::vector<OwnedValue> made(outputs.size());
-  check(ort().Run(session(), nullptr, feeds.names.data(), feeds.values.data(), inputs.size(),
-                  fetches.names.data(), outputs.size(), fetches.values.data()),
+void Runner::run_to_host(const Inputs& inputs, Outputs& outputs) const {
+  const auto feeds = values_of(inputs, feeds_.indices);
+  auto values = values_of(outputs, fetches_.indices);
+  check(ort().Run(session(), nullptr, feeds_.names.data(), feeds.data(), feeds.size(),
+                  fetches_.names.data(), values.size(), values.data()),
         kRunFailed);
-  for (size_t index = 0; index < outputs.size(); ++index) {
-    if (!outputs[index]) made[index].reset(fetches.values[index]);
+  for (const auto [index, value] : std::views::zip(fetches_.indices, values)) {
+    if (outputs[index]) continue;
+    outputs[index] = std::make_shared<Tensor>(runtime_, ListedDevice{}, OwnedValue(value));
   }
-  return made;
 }
 
-std::vector<OwnedValue> Runner::run_to_device(const Inputs& inputs, const Outputs& outputs) const {
+void Runner::run_to_device(const Inputs& inputs, Outputs& outputs) const {
   OrtIoBinding* binding = nullptr;
   check(ort().CreateIoBinding(session(), &binding));
   const OrtOwned<OrtIoBinding, &OrtApi::ReleaseIoBinding> owned(binding);
-  for (size_t index = 0; index < inputs.size(); ++index) {
-    check(ort().BindInput(binding, inputs_[index].name.c_str(), inputs[index]->value()),
-          kRunFailed);
+  for (const auto [name, input] : std::views::zip(feeds_.names, inputs)) {
+    check(ort().BindInput(binding, name, input->value()), kRunFailed);
   }
   const OrtMemoryInfo* memory = runtime_->memory_info(device_);
-  for (size_t index = 0; index < outputs.size(); ++index) {
-    const char* name = outputs_[index].name.c_str();
+  for (const auto [name, index] : std::views::zip(fetches_.names, fetches_.indices)) {
     check(outputs[index] ? ort().BindOutput(binding, name, outputs[index]->value())
                          : ort().BindOutputToDevice(binding, name, memory));
   }
   check(ort().RunWithBinding(session(), nullptr, binding), kRunFailed);
 
-  std::vector<OwnedValue> made(outputs.size());
   OrtValue** values = nullptr;
   size_t count = 0;
   OrtAllocator* allocator = host_allocator();
   check(ort().GetBoundOutputValues(binding, allocator, &values, &count));
-  for (size_t index = 0; index < count; ++index) made[index].reset(values[index]);
+  std::vector<OwnedValue> made(
+      std::from_range, std::span(values, count) | std::views::transform([](OrtValue* value) {
+                         return OwnedValue(value);
+                       }));
   allocator->Free(allocator, static_cast<void*>(values));
-  // A binding knows outputs by name.
-  if (count != outputs.size()) fail(ErrorCode::kUnsupported, "the model names an output twice");
-  return made;
+  for (const auto [index, value] : std::views::zip(fetches_.indices, made)) {
+    if (outputs[index]) continue;
+    // Its allocator calls into the session's provider.
+    outputs[index] =
+        std::make_shared<Tensor>(runtime_, device_, std::move(value), shared_from_this());
+  }
 }
 
 Outputs Runner::run(const Inputs& inputs, Outputs outputs, NewOutputs place) const {
   const bool to_device = place == NewOutputs::kOnDevice && !device_.is_cpu() &&
                          std::ranges::contains(outputs, nullptr);
-  auto made = to_device ? run_to_device(inputs, outputs) : run_to_host(inputs, outputs);
-  for (size_t index = 0; index < outputs.size(); ++index) {
-    std::shared_ptr<Tensor>& output = outputs[index];
-    // For an output that is an input, ONNX Runtime writes nothing and hands back the input.
-    const auto same = std::ranges::find(inputs_, outputs_[index].name, &ValueInfo::name);
-    if (same != inputs_.end()) {
-      const Tensor& input = *inputs[static_cast<size_t>(same - inputs_.begin())];
-      if (!output) {
-        output =
-            allocate_tensor(to_device ? device_ : ListedDevice{}, {input.type(), input.shape()});
-      }
-      output->copy_from(input);
-    } else if (!output && to_device) {
-      // Its allocator calls into the session's provider.
+  if (!fetches_.names.empty()) {
+    to_device ? run_to_device(inputs, outputs) : run_to_host(inputs, outputs);
+  }
+  for (const Echo& echo : echoes_) {
+    const Tensor& source = echo.is_of_input ? *inputs[echo.source] : *outputs[echo.source];
+    std::shared_ptr<Tensor>& output = outputs[echo.output];
+    if (!output) {
       output =
-          std::make_shared<Tensor>(runtime_, device_, std::move(made[index]), shared_from_this());
-    } else if (!output) {
-      output = std::make_shared<Tensor>(runtime_, ListedDevice{}, std::move(made[index]));
+          allocate_tensor(to_device ? device_ : ListedDevice{}, {source.type(), source.shape()});
+    } else if (output->shape() != source.shape()) {
+      fail(ErrorCode::kInvalidArgument, "output '{}' has the shape {}; expected {}",
+           outputs_[echo.output].name, output->shape(), source.shape());
     }
+    output->copy_from(source);
   }
   return outputs;
 }

@@ -28,15 +28,30 @@ class Runner : public std::enable_shared_from_this<Runner> {
   Outputs run(const Inputs& inputs, Outputs outputs, NewOutputs place) const;
 
  private:
-  // Both return the values that ONNX Runtime made, at the indices of the null outputs.
-  std::vector<OwnedValue> run_to_host(const Inputs& inputs, const Outputs& outputs) const;
-  std::vector<OwnedValue> run_to_device(const Inputs& inputs, const Outputs& outputs) const;
+  // What ONNX Runtime is given, or is asked for.
+  struct Passed {
+    std::vector<size_t> indices;
+    std::vector<const char*> names;
+  };
+
+  // An output that is an input, or an earlier output again. ONNX Runtime would not write it.
+  struct Echo {
+    size_t output;
+    size_t source;
+    bool is_of_input = false;
+  };
+
+  void run_to_host(const Inputs& inputs, Outputs& outputs) const;
+  void run_to_device(const Inputs& inputs, Outputs& outputs) const;
 
   std::shared_ptr<Runtime> runtime_;  // outlives the session
   ListedDevice device_;
   OwnedSession session_;
   std::vector<ValueInfo> inputs_;
   std::vector<ValueInfo> outputs_;
+  Passed feeds_;
+  Passed fetches_;
+  std::vector<Echo> echoes_;
 };
 
 }  // namespace vulkite::host

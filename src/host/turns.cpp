@@ -7,9 +7,7 @@ namespace vulkite::host {
 
 void Predecessors::wait_until_issued() const {
   for (const auto& run : others) run->wait_until_issued();
-  // All of them before any throws: whoever comes next relies on this run for the waiting.
   for (const auto& run : producers) run->wait_until_issued();
-  for (const auto& run : producers) run->require_issued();
 }
 
 Predecessors book_turn(const Inputs& read, const Outputs& written,

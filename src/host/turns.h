@@ -10,7 +10,6 @@ namespace vulkite::host {
 
 // The submitted runs that a call comes after.
 struct Predecessors {
-  // Throws the error of a producer, if that is known.
   void wait_until_issued() const;
 
   Outcome::List producers;  // of what it reads

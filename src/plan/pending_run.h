@@ -15,6 +15,9 @@ class PendingRun {
   // Keeps the replay busy until the run is finished or dropped.
   PendingRun(std::shared_ptr<Replay> replay, std::shared_ptr<Device> device, Ticket ticket);
 
+  // Counts later work of the same device as a part of the run.
+  void extend(std::shared_ptr<Device> device, Ticket ticket);
+
   // False if the deadline comes first. Any thread may call it, also during finish().
   bool wait(Deadline deadline) const;
 

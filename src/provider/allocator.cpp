@@ -1,6 +1,7 @@
 #include "provider/allocator.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "base/arithmetic.h"
@@ -16,7 +17,6 @@ constexpr size_t kMaxIdleBuffers = 64;
 
 Allocator::Allocator(const OrtMemoryInfo* info, DeviceSource device, uint64_t max_idle_bytes)
     : OrtAllocator{}, info_(info), device_(std::move(device)), max_idle_bytes_(max_idle_bytes) {
-  idle_.reserve(kMaxIdleBuffers + 1);  // so that free() cannot fail
   version = kApiVersion;
   Alloc = [](OrtAllocator* self, size_t size) {
     return static_cast<Allocator*>(self)->allocate(size);
@@ -28,7 +28,7 @@ Allocator::Allocator(const OrtMemoryInfo* info, DeviceSource device, uint64_t ma
 void* Allocator::allocate(uint64_t size_bytes) noexcept {
   if (size_bytes == 0) return nullptr;
   try {
-    return AddressSpace::shared().insert(take_buffer(size_bytes));
+    return AddressSpace::shared().insert(take_buffer(round_up(size_bytes, kTensorAlignmentBytes)));
   } catch (...) {
     AddressSpace::shared().note_failed_allocation(std::current_exception());
     return nullptr;
@@ -41,13 +41,20 @@ std::unique_ptr<Buffer> Allocator::take_buffer(uint64_t size_bytes) {
   // gets the buffer that it had in the last run, and the engine has nothing to bind anew.
   auto found = idle_.end();
   for (auto idle = idle_.begin(); idle != idle_.end(); ++idle) {
-    if ((*idle)->size_bytes() != round_up(size_bytes, kTensorAlignmentBytes)) continue;
+    if ((*idle)->size_bytes() != size_bytes) continue;
     if (found == idle_.end() || (*idle)->serial() < (*found)->serial()) found = idle;
   }
   if (found != idle_.end()) {
     std::unique_ptr<Buffer> buffer = std::move(*found);
     idle_.erase(found);
     return buffer;
+  }
+  if (dropped_sizes_.contains(size_bytes)) {
+    recurring_sizes_.insert(size_bytes);
+  } else {
+    dropped_sizes_.clear();
+    recurring_sizes_.clear();
+    trim();
   }
   try {
     return std::make_unique<Buffer>(device_(), size_bytes);
@@ -60,16 +67,32 @@ std::unique_ptr<Buffer> Allocator::take_buffer(uint64_t size_bytes) {
 
 void Allocator::free(const void* address) noexcept {
   std::unique_ptr<Buffer> buffer = AddressSpace::shared().remove(address);
-  if (!buffer || buffer->size_bytes() > max_idle_bytes_) return;
-
+  if (!buffer || max_idle_bytes_ == 0) return;
   const std::scoped_lock lock(mutex_);
-  idle_.push_back(std::move(buffer));
-  uint64_t idle_bytes = 0;
-  for (const auto& idle : idle_) idle_bytes += idle->size_bytes();
-  while (idle_bytes > max_idle_bytes_ || idle_.size() > kMaxIdleBuffers) {
-    idle_bytes -= idle_.front()->size_bytes();
-    idle_.erase(idle_.begin());
+  try {
+    idle_.push_back(std::move(buffer));
+    trim();
+  } catch (const std::bad_alloc&) {
+    idle_.clear();
   }
+}
+
+// The most recently freed stay.
+void Allocator::trim() {
+  uint64_t room_bytes = max_idle_bytes_;
+  size_t kept = 0;
+  for (auto& idle : idle_ | std::views::reverse) {
+    const uint64_t size_bytes = idle->size_bytes();
+    const uint64_t counted_bytes = recurring_sizes_.contains(size_bytes) ? 0 : size_bytes;
+    if (counted_bytes <= room_bytes && kept < kMaxIdleBuffers) {
+      room_bytes -= counted_bytes;
+      ++kept;
+    } else {
+      dropped_sizes_.insert(size_bytes);
+      idle.reset();
+    }
+  }
+  std::erase(idle_, nullptr);
 }
 
 }  // namespace vulkite::provider

@@ -78,6 +78,14 @@ TEST_F(AllocatorTest, IdleBuffersAreBounded) {
   EXPECT_NE(serial_of_one_use(256), small);
 }
 
+TEST_F(AllocatorTest, ALargeBufferIsKeptWhileItsSizeRecurs) {
+  serial_of_one_use(2 * kIdleBytes);
+  const uint64_t second = serial_of_one_use(2 * kIdleBytes);
+  EXPECT_EQ(serial_of_one_use(2 * kIdleBytes), second);
+  serial_of_one_use(3 * kIdleBytes);
+  EXPECT_NE(serial_of_one_use(2 * kIdleBytes), second);
+}
+
 TEST_F(AllocatorTest, UsingAFailedAllocationGivesItsCause) {
   ASSERT_EQ(allocate(uint64_t{1} << 50U), nullptr);
   try {

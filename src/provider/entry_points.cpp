@@ -23,7 +23,7 @@ OrtStatus* refuse_old_runtime(const OrtApiBase& base) {
 // NOLINTBEGIN(readability-identifier-naming): ONNX Runtime sets these names
 extern "C" {
 
-[[gnu::visibility("default")]] OrtStatus* CreateEpFactories(const char* /*registered_name*/,
+[[gnu::visibility("default")]] OrtStatus* CreateEpFactories(const char* registered_name,
                                                             const OrtApiBase* base,
                                                             const OrtLogger* logger,
                                                             OrtEpFactory** factories,
@@ -35,7 +35,8 @@ extern "C" {
   const vulkite::provider::Runtime ort(*base->GetApi(vulkite::provider::kApiVersion));
   return ort.guard([&] {
     *count = 0;
-    if (capacity > 0) factories[(*count)++] = new vulkite::provider::Factory(ort, minor, logger);
+    if (capacity > 0)
+      factories[(*count)++] = new vulkite::provider::Factory(ort, minor, registered_name, logger);
   });
 }
 

@@ -15,8 +15,7 @@
 namespace vulkite::provider {
 namespace {
 
-// Half of the 64 MB that a session may hold beyond its weights and activations. A tensor too large
-// to be kept takes far longer to copy than to allocate.
+// Half of the 64 MB that a session may hold beyond its weights and activations.
 constexpr uint64_t kMaxIdleBytes = uint64_t{32} << 20U;
 
 ExecutionProvider& provider(OrtEp* self) { return *static_cast<ExecutionProvider*>(self); }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <initializer_list>
+#include <mutex>
 #include <utility>
 
 #include "base/error.h"
@@ -26,6 +27,17 @@ constexpr int kFirstMinorVersionWithSeveralMemories = 27;
 // device's identity, and Python's OrtDevice, which has none, would no longer find our allocator.
 constexpr size_t kDefaultAlignment = 0;
 static_assert(256 % kTensorAlignmentBytes == 0);
+
+struct LivingFactories {
+  std::mutex mutex;
+  std::vector<const Factory*> factories;
+};
+
+LivingFactories& living() {
+  // Never destroyed: ONNX Runtime releases factories from its own static destructors.
+  static LivingFactories& all = *new LivingFactories();
+  return all;
+}
 
 Factory& factory(OrtEpFactory* self) { return *static_cast<Factory*>(self); }
 
@@ -53,18 +65,9 @@ OrtOwned<OrtKeyValuePairs> make_pairs(
 
 }  // namespace
 
-Factory::Factory(const Runtime& ort, int ort_minor_version, const OrtLogger* logger)
-    : OrtEpFactory{}, ort_(ort) {
-  const AdapterList& adapters = Instance::shared().adapters();
-  for (const std::string& reason : adapters.skipped) {
-    ort_.log(logger, adapters.usable.empty() ? ORT_LOGGING_LEVEL_WARNING : ORT_LOGGING_LEVEL_INFO,
-             (adapters.usable.empty() ? "vulkite has no device: " : "vulkite: ") + reason);
-  }
-  const bool one_memory = ort_minor_version < kFirstMinorVersionWithSeveralMemories;
-  for (const Adapter& adapter : adapters.usable) {
-    list_device(adapter, one_memory ? 0 : static_cast<int>(devices_.size()));
-  }
-
+Factory::Factory(const Runtime& ort, int ort_minor_version, std::string_view registered_name,
+                 const OrtLogger* logger)
+    : OrtEpFactory{}, ort_(ort), is_hosts_(registered_name == kHostRegistration) {
   ort_version_supported = kApiVersion;
   GetName = [](const OrtEpFactory*) noexcept { return kProviderName; };
   GetVendor = [](const OrtEpFactory*) noexcept { return "vulkite"; };
@@ -101,6 +104,42 @@ Factory::Factory(const Runtime& ort, int ort_minor_version, const OrtLogger* log
     return factory(self).ort_.guard([&] { *transfer = make_data_transfer(factory(self).ort_); });
   };
   offer_imports();
+
+  const std::scoped_lock lock(living().mutex);
+  // The C API's registration lasts as long as the environment. Were each device listed again, the
+  // app could no longer give a session all of the provider's devices.
+  const bool is_listed = std::ranges::any_of(living().factories, [&](const Factory* other) {
+    return other->is_hosts_ && &other->ort_.ep() == &ort_.ep();
+  });
+  if (!is_listed) list_devices(ort_minor_version, logger);
+  living().factories.push_back(this);
+}
+
+Factory::~Factory() {
+  const std::scoped_lock lock(living().mutex);
+  std::erase(living().factories, this);
+}
+
+const Adapter* Factory::adapter_of(const OrtHardwareDevice* hardware) {
+  const std::scoped_lock lock(living().mutex);
+  for (const Factory* each : living().factories) {
+    for (const ListedDevice& device : each->devices_) {
+      if (device.hardware.get() == hardware) return device.adapter;
+    }
+  }
+  return nullptr;
+}
+
+void Factory::list_devices(int ort_minor_version, const OrtLogger* logger) {
+  const AdapterList& adapters = Instance::shared().adapters();
+  for (const std::string& reason : adapters.skipped) {
+    ort_.log(logger, adapters.usable.empty() ? ORT_LOGGING_LEVEL_WARNING : ORT_LOGGING_LEVEL_INFO,
+             (adapters.usable.empty() ? "vulkite has no device: " : "vulkite: ") + reason);
+  }
+  const bool one_memory = ort_minor_version < kFirstMinorVersionWithSeveralMemories;
+  for (const Adapter& adapter : adapters.usable) {
+    list_device(adapter, one_memory ? 0 : static_cast<int>(devices_.size()));
+  }
 }
 
 void Factory::offer_imports() {

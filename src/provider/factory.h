@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "provider/runtime.h"
@@ -9,11 +10,19 @@
 
 namespace vulkite::provider {
 
+// The name under which the C API registers the library, which an app's own cannot clash with.
+inline constexpr const char* kHostRegistration = "vulkite-host";
+
 // The provider as registered with one ONNX Runtime: its devices, and what makes sessions on them.
 class Factory : public OrtEpFactory {
  public:
   // Lists the devices and opens none. `ort_minor_version` is the 25 of 1.25.0.
-  Factory(const Runtime& ort, int ort_minor_version, const OrtLogger* logger);
+  Factory(const Runtime& ort, int ort_minor_version, std::string_view registered_name,
+          const OrtLogger* logger);
+  ~Factory();
+
+  // Null unless a factory of this copy of the library has listed that device.
+  static const Adapter* adapter_of(const OrtHardwareDevice* hardware);
 
  private:
   struct ListedDevice {
@@ -22,6 +31,7 @@ class Factory : public OrtEpFactory {
     OrtOwned<OrtMemoryInfo> memory;
   };
 
+  void list_devices(int ort_minor_version, const OrtLogger* logger);
   void offer_imports();
   void list_device(const Adapter& adapter, int memory_id);
   OrtEpDevice* make_ep_device(const ListedDevice& device);
@@ -31,6 +41,7 @@ class Factory : public OrtEpFactory {
   OrtAllocator* make_shared_allocator(const OrtMemoryInfo* info) const;
 
   Runtime ort_;
+  bool is_hosts_;
   std::vector<ListedDevice> devices_;  // best first
   std::atomic<bool> has_importer_ = false;
 };

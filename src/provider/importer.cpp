@@ -4,7 +4,8 @@
 #include <utility>
 
 #include "base/error.h"
-#include "provider/imported_memory.h"
+#include "provider/tensor_buffer.h"
+#include "vulkan/external.h"
 
 namespace vulkite::provider {
 namespace {
@@ -27,7 +28,7 @@ struct Handle : Base {
   Resource resource;
 };
 
-using MemoryHandle = Handle<OrtExternalMemoryHandle, ImportedMemory>;
+using MemoryHandle = Handle<OrtExternalMemoryHandle, TensorBuffer>;
 using SemaphoreHandle = Handle<OrtExternalSemaphoreHandle, ExternalSemaphore>;
 
 class Importer : public OrtExternalResourceImporterImpl {
@@ -96,9 +97,9 @@ class Importer : public OrtExternalResourceImporterImpl {
     if (memory.handle_type != kMemoryType) {
       fail(ErrorCode::kUnsupported, "handle_type is not VK_MEMORY_OPAQUE_FD");
     }
-    return new MemoryHandle(ep_device_, memory, device_,
-                            ExternalMemory{.descriptor = descriptor_of(memory.native_handle),
-                                           .size_bytes = memory.size_bytes});
+    const ExternalMemory external{.descriptor = descriptor_of(memory.native_handle),
+                                  .size_bytes = memory.size_bytes};
+    return new MemoryHandle(ep_device_, memory, std::make_unique<Buffer>(device_, external));
   }
 
   SemaphoreHandle* import_semaphore(const OrtExternalSemaphoreDescriptor& semaphore) const {

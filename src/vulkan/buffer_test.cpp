@@ -20,6 +20,7 @@ class Transfers : public testing::TestWithParam<bool> {
     Adapter adapter = Instance::shared().adapters().usable.at(0);
     if (GetParam() && !adapter.abilities.host_visible_memory) GTEST_SKIP() << "it has none";
     adapter.abilities.host_visible_memory = GetParam();
+    adapter.kind = AdapterKind::kDiscrete;  // so that waits spin, also on a software device
     device_ = std::make_shared<Device>(Instance::shared(), adapter);
   }
 

@@ -155,14 +155,16 @@ void ExternalSemaphore::hold_until(uint64_t value) const {
   device_->context().queue->submit_wait({static_cast<VkSemaphore>(semaphore_.get()), value});
 }
 
-void ExternalSemaphore::signal(uint64_t value) const {
+Ticket ExternalSemaphore::signal(uint64_t value) const {
   const std::scoped_lock lock(signal_mutex_);
   if (value <= promised_ || wait(value, kAtOnce)) {
     fail(ErrorCode::kInvalidArgument, "the value to signal is {}, which the semaphore has reached",
          value);
   }
-  device_->context().queue->submit_signal({static_cast<VkSemaphore>(semaphore_.get()), value});
+  const Ticket ticket =
+      device_->context().queue->submit_signal({static_cast<VkSemaphore>(semaphore_.get()), value});
   promised_ = value;
+  return ticket;
 }
 
 }  // namespace vulkite

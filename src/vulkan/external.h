@@ -32,7 +32,7 @@ class ExternalSemaphore {
   void hold_until(uint64_t value) const;
   // The semaphore reaches `value` when the work that the device has now is done. Throws unless
   // that is more than it has reached or been promised.
-  void signal(uint64_t value) const;
+  Ticket signal(uint64_t value) const;
 
  private:
   std::shared_ptr<Device> device_;

@@ -71,9 +71,10 @@ void Queue::submit_wait(Point point) {
   submit_locked({}, point, {});
 }
 
-void Queue::submit_signal(Point point) {
+Ticket Queue::submit_signal(Point point) {
   const std::scoped_lock lock(submit_mutex_);
   submit_locked({}, {}, point);
+  return submitted_;
 }
 
 void Queue::submit_locked(std::span<const VkCommandBuffer> commands, Point wait, Point signal) {
@@ -108,10 +109,7 @@ bool Queue::wait(Ticket ticket, Deadline deadline) {
       if (poll(ticket)) return true;
     }
   }
-  if (deadline == kAtOnce) return poll(ticket);
-  if (!block({timeline_.get(), ticket}, deadline)) return false;
-  note_done(ticket);
-  return true;
+  return (deadline == kAtOnce || block({timeline_.get(), ticket}, deadline)) && poll(ticket);
 }
 
 bool Queue::block(Point point, Deadline deadline) {
@@ -144,6 +142,11 @@ void Queue::note_done(Ticket ticket) {
 }
 
 void Queue::retire(const std::shared_ptr<void>& object) noexcept {
+  try {
+    wait(submitted_, kAtOnce);
+  } catch (const std::exception&) {
+    if (lost_) return;  // it uses nothing any more
+  }
   const std::scoped_lock lock(retired_mutex_);
   if (done_ >= submitted_) return;
   try {

@@ -32,7 +32,7 @@ class Queue {
   // Later work starts only when the point is reached.
   void submit_wait(Point point);
   // The point is reached when all earlier work is done.
-  void submit_signal(Point point);
+  Ticket submit_signal(Point point);
 
   // Both return false if the deadline comes first.
   bool wait(Ticket ticket, Deadline deadline);

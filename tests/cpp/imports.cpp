@@ -101,8 +101,29 @@ TEST_F(HostApi, ARunThatFailsStillSignals) {
 }
 
 TEST_F(HostApi, ReleasingASessionFailsTheRunsThatStillWait) {
-  const Fence fence = Session("model.onnx").submit({view(0, 4)}, {}, semaphore_.at(1));
-  EXPECT_ERROR(fence.wait(), "released before its semaphore reached 1");
+  const Fence fence =
+      Session("model.onnx").submit({view(0, 4)}, {}, semaphore_.at(1), semaphore_.at(2));
+  EXPECT_ERROR(fence.wait(), "released while it waited");
+  EXPECT_FALSE(app_.wait(1, kAWhile.count()));
+}
+
+TEST_F(HostApi, ARunWhoseInputFailedSignalsOnlyAfterItsWait) {
+  const Tensor spoilt = view(64, 5);
+  session_.submit({view(0, 4)}, {spoilt});
+  const Fence fence = session_.submit({spoilt}, {}, semaphore_.at(1), semaphore_.at(2));
+  EXPECT_FALSE(app_.wait(1, 4 * kAWhile.count()));
+  app_.signal(1);
+  EXPECT_TRUE(app_.wait(2, kLongMilliseconds));
+  EXPECT_THROW(fence.wait(), Exception);
+}
+
+TEST_F(HostApi, MemoryIsFreedAfterARunThatSignals) {
+  constexpr int64_t kFloats = 20'000'000;
+  const uint64_t before = session_.device().held_bytes();
+  session_.submit({Tensor(kFloat, {kFloats}, session_.device())}, {}, {}, semaphore_.at(1)).wait();
+  const Device device = DeviceList("gpu").devices()[0];
+  session_ = Session("model.onnx");
+  EXPECT_LT(device.held_bytes(), before + kFloats * sizeof(float));
 }
 
 TEST_F(HostApi, WrongArgumentsAreNamed) {
@@ -120,6 +141,7 @@ TEST_F(HostApi, WrongArgumentsAreNamed) {
   EXPECT_ERROR(view(0, 1).read<int32_t>(), "another type");
 }
 
+// The app has an environment of its own, and registers the provider there.
 class Importer : public testing::Test {
  protected:
   template <class T, class Function, class... Args>
@@ -127,12 +149,20 @@ class Importer : public testing::Test {
     return {ort_.get<T*>(function, args...), release};
   }
 
-  const OrtEpDevice* register_provider() const {
-    ort_.check(ort_->RegisterExecutionProviderLibrary(environment_.get(), "vulkite", LIBVULKITE));
+  std::span<const OrtEpDevice* const> listed_devices() const {
     const OrtEpDevice* const* devices = nullptr;
     const auto count = ort_.get<size_t>(ort_->GetEpDevices, environment_.get(), &devices);
-    return *std::ranges::find(std::span(devices, count), std::string("VulkiteExecutionProvider"),
+    return {devices, count};
+  }
+
+  const OrtEpDevice* register_provider() const {
+    ort_.check(ort_->RegisterExecutionProviderLibrary(environment_.get(), "vulkite", LIBVULKITE));
+    return *std::ranges::find(listed_devices(), std::string("VulkiteExecutionProvider"),
                               ort_->EpDevice_EpName);
+  }
+
+  void unregister_provider() const {
+    ort_.check(ort_->UnregisterExecutionProviderLibrary(environment_.get(), "vulkite"));
   }
 
   provider::OrtOwned<OrtSession> open() const {
@@ -201,6 +231,35 @@ TEST_F(Importer, ARunLiesBetweenTheWaitAndTheSignal) {
   running.get();
   ASSERT_TRUE(app_.wait(2, kLongMilliseconds));
   EXPECT_EQ(app_.read(), kAligned.expected());
+}
+
+TEST_F(Importer, TheHostApiLeavesTheAppsRegistrationAsItIs) {
+  const OrtMemoryInfo* memory = ort_->EpDevice_MemoryInfo(device_, OrtDeviceMemoryType_DEFAULT);
+  auto* allocator =
+      ort_.get<OrtAllocator*>(ort_->CreateSharedAllocator, environment_.get(), device_,
+                              OrtDeviceMemoryType_DEFAULT, OrtDeviceAllocator, nullptr);
+  const size_t listed = listed_devices().size();
+  {
+    const Session session("model.onnx", {.strict = true});
+    EXPECT_EQ(session.run({Tensor::from<float>({4}, {1}, session.device())})[0].read<float>()[0],
+              -4);
+    EXPECT_EQ(listed_devices().size(), listed);
+  }
+  EXPECT_EQ(ort_.get<OrtAllocator*>(ort_->GetSharedAllocator, environment_.get(), memory),
+            allocator);
+}
+
+TEST_F(Importer, AnAppThatRegistersAfterTheHostApiSeesEachDeviceOnce) {
+  const size_t listed = listed_devices().size();
+  importer_.reset();
+  unregister_provider();
+  const Session session("model.onnx", {.strict = true});
+  const Tensor x = Tensor::from<float>({4}, {1}, session.device());
+  device_ = register_provider();
+  EXPECT_EQ(listed_devices().size(), listed);
+  open();
+  unregister_provider();
+  EXPECT_EQ(session.run({x})[0].read<float>()[0], -4);
 }
 
 }  // namespace

@@ -5,16 +5,16 @@
 
 #include "base/element_type.h"
 #include "provider/runtime.h"
-#include "vulkan/external.h"
+#include "vulkan/buffer.h"
 
 namespace vulkite::provider {
 
-// An app's own memory, with addresses that tensors can have.
-class ImportedMemory {
+// A buffer that no allocator of ONNX Runtime's owns, with addresses that tensors can have.
+class TensorBuffer {
  public:
-  ImportedMemory(std::shared_ptr<Device> device, const ExternalMemory& memory);
+  explicit TensorBuffer(std::unique_ptr<Buffer> buffer);
 
-  // The caller releases the tensor, which keeps the memory imported and borrows `info`.
+  // The caller releases the tensor, which keeps the buffer and borrows `info`.
   OrtValue* make_tensor(const Runtime& ort, const OrtMemoryInfo* info, ElementType type,
                         std::span<const int64_t> shape, uint64_t offset_bytes) const;
 

@@ -1,4 +1,4 @@
-#include "provider/imported_memory.h"
+#include "provider/tensor_buffer.h"
 
 #include <bit>
 #include <tuple>
@@ -25,14 +25,13 @@ struct Keeper : OrtAllocator {
 
 }  // namespace
 
-ImportedMemory::ImportedMemory(std::shared_ptr<Device> device, const ExternalMemory& memory)
-    : size_bytes_(memory.size_bytes),
-      address_(AddressSpace::shared().insert(std::make_unique<Buffer>(std::move(device), memory)),
+TensorBuffer::TensorBuffer(std::unique_ptr<Buffer> buffer)
+    : size_bytes_(buffer->size_bytes()),
+      address_(AddressSpace::shared().insert(std::move(buffer)),
                [](void* address) { AddressSpace::shared().remove(address); }) {}
 
-OrtValue* ImportedMemory::make_tensor(const Runtime& ort, const OrtMemoryInfo* info,
-                                      ElementType type, std::span<const int64_t> shape,
-                                      uint64_t offset_bytes) const {
+OrtValue* TensorBuffer::make_tensor(const Runtime& ort, const OrtMemoryInfo* info, ElementType type,
+                                    std::span<const int64_t> shape, uint64_t offset_bytes) const {
   const uint64_t tensor_bytes = checked_size_bytes(type, shape);
   if (offset_bytes > size_bytes_ || tensor_bytes > size_bytes_ - offset_bytes) {
     fail(ErrorCode::kInvalidArgument,
