@@ -69,8 +69,13 @@ Array centred(const Array& x, const Array& zero_point) {
 
 // These two take the indices of the operands, each followed by that of its zero point.
 Array integer_product(const Call& call, std::array<size_t, 4> inputs) {
-  return matmul(centred(call[inputs[0]], spread(call, inputs[1], 1)),
-                centred(call[inputs[2]], spread(call, inputs[3], 0)));
+  const Array a = centred(call[inputs[0]], spread(call, inputs[1], 1));
+  const Array& b = call[inputs[2]];
+  const Array zero_points = spread(call, inputs[3], 0);
+  if (a.rank() > 1 && b.rank() > 1 && zero_points.rank() < 2) {
+    return matmul_centring(a, b, zero_points);
+  }
+  return matmul(a, centred(b, zero_points));
 }
 
 Array integer_conv(const Call& call, std::array<size_t, 4> inputs) {

@@ -6,6 +6,9 @@
 
 // Whether c lists the offsets of b's rows and then of its columns: how a convolution reads patches.
 layout(constant_id = 8) const bool kListedOffsets = false;
+// Otherwise c may hold zero points to take from b: one for all its columns, or one for each.
+layout(constant_id = 9) const bool kCentresB = false;
+layout(constant_id = 10) const uint kZeroPointStride = 0;
 const uint kTile = 32, kDepth = 16;
 
 layout(push_constant) uniform Parameters {
@@ -40,6 +43,7 @@ void load_tiles(uvec3 places, uvec2 corner, uint first) {
       const uvec2 offsets =
           kListedOffsets ? uvec2(load_c(depth + b.x).x, load_c(b.y).x) : b * strides_b;
       words.y = load_b(places.y + offsets.x + offsets.y).x;
+      if (kCentresB) words.y -= load_c(b.x * kZeroPointStride).x;
     }
     tile_a[in_a.y][in_a.x] = words.x;
     tile_b[in_b.y][in_b.x] = words.y;

@@ -78,7 +78,14 @@ std::optional<Array> multiply_on_matrix_units(const Array& a, const Array& b, El
       2 * static_cast<double>(launch.output.count()) * static_cast<double>(depth));
 }
 
-Array multiply(const Array& a, const Array& b, const std::optional<Array>& offsets) {
+// The kernel's third operand, which is one of these at most.
+struct Extras {
+  std::optional<Array> offsets;
+  std::optional<Array> zero_points;
+};
+
+Array multiply(const Array& a, const Array& b, const Extras& extras) {
+  const auto& [offsets, zero_points] = extras;
   const int64_t rows = a.size(-2);
   const int64_t depth = a.size(-1);
   const int64_t columns = b.size(-1);
@@ -93,7 +100,9 @@ Array multiply(const Array& a, const Array& b, const std::optional<Array>& offse
                 spliced(batch, batch.size(), 0, {rows, columns}), kThreads);
   launch.read({a, b});
   if (offsets) launch.read({*offsets});
-  launch.dispatch.set_constants(8, {offsets.has_value()});
+  if (zero_points) launch.read({*zero_points});
+  launch.dispatch.set_constants(
+      8, {offsets.has_value(), zero_points.has_value(), zero_points && zero_points->count() > 1});
   launch.dispatch.add_parameters({rows, a.strides[a.rank() - 2], a.strides.back(), b.strides.back(),
                                   b.strides[b.rank() - 2], columns, depth});
   launch.walk(starts);
@@ -111,6 +120,11 @@ Array matmul(const Array& a, const Array& b, ElementType preferred) {
   return multiply(a, b, {});
 }
 
+Array matmul_centring(const Array& a, const Array& b, const Array& zero_points) {
+  if (zero_points.rank() > 0) require_shape(zero_points, {b.size(-1)}, "its list of zero points");
+  return multiply(a, b, {.zero_points = dense(zero_points)});
+}
+
 Array matmul_of_patches(const Array& a, const Array& b, size_t summed_axes) {
   const size_t batch_axes = a.rank() - 2;
   const auto offsets_of = [&](size_t first, size_t end) {
@@ -123,7 +137,7 @@ Array matmul_of_patches(const Array& a, const Array& b, size_t summed_axes) {
   Array matrices = axes_of(b, 0, batch_axes);
   matrices.shape.insert(matrices.shape.end(), {rows.count(), columns.count()});
   matrices.strides.resize(a.rank());
-  return multiply(a, matrices, dense(concat({rows, columns}, 0)));
+  return multiply(a, matrices, {.offsets = dense(concat({rows, columns}, 0))});
 }
 
 }  // namespace vulkite

@@ -1,10 +1,10 @@
-"""Models that wrap float operators in QuantizeLinear and DequantizeLinear."""
+"""Quantised models do no work on their weights in a run."""
 
 import numpy as np
 import pytest
 
 from bench.builder import Builder, random_inputs
-from tests.harness import check_dispatches, open_session
+from tests.harness import check_dispatches, open_session, profiled_plans
 
 
 def dequantized(net, shape, scales, element=np.int8, **attributes):
@@ -46,6 +46,20 @@ def test_quantised_convolution():
     y = net.op("Conv", x, dequantized(net, [8, 3, 3, 3], [8], axis=0), bias)
     kernels = [dispatch["kernel"] for dispatch in check_dispatches(net.model(y))]
     assert kernels == ["map_real", "map_any", "conv_matrix", "elementwise"]
+
+
+@pytest.mark.parametrize("zero_points", [[], [40]], ids=["one", "by_column"])
+def test_integer_product_makes_no_copy_of_its_weights(zero_points):
+    net = Builder()
+    weights, zeros = (
+        net.constant(net.random.integers(256, size=shape), np.uint8)
+        for shape in ([24, 40], zero_points)
+    )
+    x = net.input([3, 24], np.uint8)
+    y = net.op("MatMulInteger", x, weights, net.constant(7, np.uint8), zeros)
+    inputs = {x: net.random.integers(256, size=[3, 24], dtype=np.uint8)}
+    (plan,) = profiled_plans(net.model(y, types={y: np.int32}), [inputs])
+    assert plan["arena_bytes"] < 24 * 40
 
 
 def test_weights_that_are_shared_and_also_an_output():
