@@ -6,7 +6,7 @@ from onnx import TensorProto, helper
 
 from bench.builder import Builder, random_inputs
 from bench.layers import layer_norm
-from tests.harness import check, open_session
+from tests.harness import check, nodes_of, open_session, profiled_plans
 
 
 def norm_over_axis_1(net, x):
@@ -51,11 +51,22 @@ def test_a_rank_that_onnx_cannot_infer_is_not_trusted(source, reader):
 
 
 @pytest.mark.parametrize("reader", ["activation", "norm"])
-def test_a_wrong_rank_from_another_provider_is_an_error(reader):
+def test_doubt_passes_through_another_provider(reader):
     def through_float64(net, x):
         wide = net.op("Cast", net.op("Squeeze", x), to=TensorProto.DOUBLE)
         return net.op("Cast", wide, to=TensorProto.FLOAT)
 
     model, inputs = misstated(through_float64, READERS[reader])
+    plans = profiled_plans(model, [inputs], cpu_fallback=True)
+    assert model.graph.node[-1].name in nodes_of(d for plan in plans for d in plan["dispatches"])
+
+
+@pytest.mark.parametrize("reader", ["activation", "norm"])
+def test_a_wrong_rank_from_a_sequence_is_an_error(reader):
+    def through_a_sequence(net, x):
+        sequence = net.op("SequenceConstruct", net.op("Squeeze", x))
+        return net.op("SequenceAt", sequence, net.integers(0))
+
+    model, inputs = misstated(through_a_sequence, READERS[reader])
     with pytest.raises(Exception, match="and the model says"):
         open_session(model, cpu_fallback=True).run(None, inputs)

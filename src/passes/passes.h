@@ -5,9 +5,6 @@
 
 namespace vulkite {
 
-// Drops each rank that rests on nothing but the model's word, and those that follow from it.
-void forget_doubtful_ranks(OnnxGraph& graph);
-
 // Dequantises constants, replaces attention, layer norms and GELUs that are spelled out, and splits
 // large weights.
 void rewrite_onnx(OnnxEditor& editor);

@@ -178,9 +178,7 @@ class Lowerer {
 Model::Model(const std::shared_ptr<Device>& device, const Abilities& abilities,
              const OnnxGraph& onnx)
     : abilities_(with_lane_order(device, abilities)) {
-  OnnxGraph trusted = onnx;
-  forget_doubtful_ranks(trusted);
-  OnnxEditor editor(std::move(trusted), abilities_.max_buffer_range_bytes);
+  OnnxEditor editor(onnx, abilities_.max_buffer_range_bytes);
   rewrite_onnx(editor);
   graph_ = import_graph(editor.graph());
   optimize(graph_);

@@ -66,8 +66,7 @@ bool GraphReader::is_body_of(const OrtGraph* graph, std::string_view op_type) co
 
 NameSet GraphReader::required_inputs(const OrtGraph* graph) const {
   NameSet required;
-  for (const auto* input :
-       ort_.list<const OrtValueInfo*>(ort_->Graph_GetNumInputs, ort_->Graph_GetInputs, graph)) {
+  for (const auto* input : inputs(graph)) {
     if (ort_.get<bool>(ort_->ValueInfo_IsRequiredGraphInput, input)) {
       required.emplace(ort_.get<const char*>(ort_->GetValueInfoName, input));
     }
@@ -75,7 +74,12 @@ NameSet GraphReader::required_inputs(const OrtGraph* graph) const {
   return required;
 }
 
-std::vector<const OrtNode*> GraphReader::nodes(const OrtGraph* graph) const {
+std::vector<const OrtNode*> GraphReader::nodes(const OrtGraph* graph) {
+  doubt_ranks(graph);
+  return list_nodes(graph);
+}
+
+std::vector<const OrtNode*> GraphReader::list_nodes(const OrtGraph* graph) const {
   return ort_.list<const OrtNode*>(ort_->Graph_GetNumNodes, ort_->Graph_GetNodes, graph);
 }
 
@@ -137,8 +141,16 @@ OnnxGraph GraphReader::read_partition(const OrtGraph* graph, const OrtNode* fuse
     if (input.shape && !enforced_inputs.contains(input.name)) std::ranges::fill(*input.shape, -1);
   }
   for (const auto name : output_names(fused_node)) partition.outputs.emplace_back(name);
-  for (const auto* node : nodes(graph)) partition.nodes.push_back(read_node(node));
+  for (const auto* node : list_nodes(graph)) partition.nodes.push_back(read_node(node));
   return partition;
+}
+
+GraphReader::Values GraphReader::inputs(const OrtGraph* graph) const {
+  return ort_.list<const OrtValueInfo*>(ort_->Graph_GetNumInputs, ort_->Graph_GetInputs, graph);
+}
+
+GraphReader::Values GraphReader::outputs(const OrtGraph* graph) const {
+  return ort_.list<const OrtValueInfo*>(ort_->Graph_GetNumOutputs, ort_->Graph_GetOutputs, graph);
 }
 
 GraphReader::Values GraphReader::inputs(const OrtNode* node) const {
@@ -172,7 +184,7 @@ OnnxValue GraphReader::read_value(const OrtValueInfo* info) const {
       ort_.get<const OrtTensorTypeAndShapeInfo*>(ort_->CastTypeInfoToTensorInfo, type);
   value.type = static_cast<ElementType>(
       ort_.get<ONNXTensorElementDataType>(ort_->GetTensorElementType, tensor));
-  if (ort_->TensorTypeAndShape_HasShape(tensor)) {
+  if (ort_->TensorTypeAndShape_HasShape(tensor) && !doubted_.contains(value.name)) {
     value.shape = ort_.list<int64_t>(ort_->GetDimensionsCount, ort_->GetDimensions, tensor);
     for (int64_t& size : *value.shape) size = std::max<int64_t>(size, -1);
   }

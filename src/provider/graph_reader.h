@@ -24,8 +24,9 @@ class GraphReader {
   // The inputs that a caller must feed.
   NameSet required_inputs(const OrtGraph* graph) const;
 
-  // In topological order.
-  std::vector<const OrtNode*> nodes(const OrtGraph* graph) const;
+  // In topological order. From then on, the graph's values whose ranks are in doubt are read without
+  // a shape: a partition alone cannot tell which they are.
+  std::vector<const OrtNode*> nodes(const OrtGraph* graph);
 
   // Whether a provider has the node already.
   bool is_assigned(const OrtNode* node) const;
@@ -47,6 +48,9 @@ class GraphReader {
  private:
   using Values = std::vector<const OrtValueInfo*>;
 
+  std::vector<const OrtNode*> list_nodes(const OrtGraph* graph) const;
+  Values inputs(const OrtGraph* graph) const;
+  Values outputs(const OrtGraph* graph) const;
   Values inputs(const OrtNode* node) const;
   Values all_inputs(const OrtNode* node) const;  // with those that its bodies read
   Values outputs(const OrtNode* node) const;
@@ -55,7 +59,14 @@ class GraphReader {
   void read_constant(const OrtValueInfo* info, OnnxValue& value) const;
   OnnxAttribute read_attribute(const OrtOpAttr* attribute) const;
 
+  // In doubtful_ranks.cpp.
+  void doubt_ranks(const OrtGraph* graph);
+  void doubt_results(const OrtNode* node);
+  bool doubt_carried_values(const OrtGraph* body);
+  bool doubt_unless_alike(const OrtValueInfo* value, const OrtValueInfo* source);
+
   Runtime ort_;
+  NameSet doubted_;  // of every graph so far, since a body is offered before the graph around it
 };
 
 }  // namespace vulkite::provider
