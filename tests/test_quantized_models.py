@@ -1,10 +1,10 @@
-"""Quantised models do no work on their weights in a run."""
+"""Quantised models: their rounding, and the work on their weights that a run is spared."""
 
 import numpy as np
 import pytest
 
 from bench.builder import Builder, random_inputs
-from tests.harness import check_dispatches, open_session, profiled_plans
+from tests.harness import check, check_dispatches, open_session, profiled_plans
 
 
 def dequantized(net, shape, scales, element=np.int8, **attributes):
@@ -74,3 +74,12 @@ def test_scales_that_do_not_suit_constant_weights():
     model = net.model(net.op("MatMul", net.input([2, 16]), dequantized(net, [16, 8], [5])))
     with pytest.raises(Exception, match=r"has the shape \[5\], not \[8\]"):
         open_session(model).run(None, random_inputs(model))
+
+
+@pytest.mark.parametrize("element", [np.int8, np.uint8, np.int16])
+def test_quantising_what_is_out_of_range(element):
+    net = Builder(opset=21)
+    x = net.input([8])
+    y = net.op("QuantizeLinear", x, net.constant(0.5), net.constant(3, element))
+    values = [np.nan, np.inf, -np.inf, 1e30, -1e30, 0.25, 0.75, -1.25]
+    check(net.model(y, types={y: element}), {x: np.array(values, np.float32)})

@@ -67,7 +67,7 @@ float evaluate(float x, float y) {
 uvec2 quantize(float steps, int zero_point) {
   const int count = 1 << (BYTES(kOutputType) * 8);
   const int least = IS(kSigned, kOutputType) ? -count / 2 : 0;
-  if (isnan(steps)) return uvec2(0);
+  if (isnan(steps)) return from_int(least);  // as on the CPU provider
   return from_int(int(clamp(roundEven(steps) + zero_point, least, least + count - 1)));
 }
 
