@@ -24,8 +24,8 @@ class GraphReader {
   // The inputs that a caller must feed.
   NameSet required_inputs(const OrtGraph* graph) const;
 
-  // In topological order. From then on, the graph's values whose ranks are in doubt are read without
-  // a shape: a partition alone cannot tell which they are.
+  // In topological order. From then on, the graph's values whose ranks are in doubt are read
+  // without a shape: a partition alone cannot tell which they are.
   std::vector<const OrtNode*> nodes(const OrtGraph* graph);
 
   // Whether a provider has the node already.
