@@ -148,7 +148,7 @@ def test_images_past_the_pixel_limit_are_refused():
         ("float[1, 5, 8, 8]", [], 1, "1 or 3 channels"),
         ("int64[1, 3, 8, 8]", [], 1, "does not fit int64"),
         ("uint8[1, 3, 8, 8]", ["--mean", "0"], 1, "do not apply to uint8"),
-        ("float[1, 3, 8, 8]", ["--mean", "0,0"], 1, "--mean has 2 values"),
+        ("float[1, 3, 8, 8]", ["--mean", "0,0"], 1, "mean has 2 values"),
         ("float[1, 3, 8, 8]", ["--std", "1,0,1"], 2, "--std"),
         ("float[1, 3, 8, 8]", ["--crop", "nan"], 2, "--crop"),
     ],

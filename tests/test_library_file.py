@@ -58,7 +58,7 @@ def test_needs_only_the_c_runtime_of_glibc_2_28(library):
 def test_no_search_path_names_the_build_machine(library):
     assert library.dynamic(DT_RPATH, DT_RUNPATH) == []
     command = Elf(LIBRARY.parent.parent / "bin/vulkite")
-    assert command.dynamic(DT_RPATH, DT_RUNPATH) == ["$ORIGIN/../lib:$ORIGIN/../lib/images"]
+    assert command.dynamic(DT_RPATH, DT_RUNPATH) == ["$ORIGIN/../lib"]
 
 
 def test_exports_are_the_header_and_the_plugins_entry_points(library):

@@ -314,6 +314,38 @@ VULKITE_API int64_t vulkite_value_info_size(const vulkite_value_info* info, size
 /* The model's name for such a size, like "batch", or "". */
 VULKITE_API const char* vulkite_value_info_size_name(const vulkite_value_info* info, size_t axis);
 
+/* ---- Images as inputs ---- */
+
+/* All zeros means the defaults. */
+typedef struct vulkite_image_options {
+  /* Floats are (sample / 255 - mean) / deviation. Each list has one value, one a channel, or none
+   * for ImageNet's. uint8 keeps 0 to 255, and takes neither. */
+  const double* mean;
+  size_t mean_count;
+  const double* deviation;
+  size_t deviation_count;
+  double crop; /* the fraction of the centre to keep, up to 1; 0 keeps all */
+  /* Unless `rank` is 0, it stands in for the input's shape, to set sizes that the model leaves
+   * open. */
+  const int64_t* shape;
+  size_t rank;
+} vulkite_image_options;
+
+/* Makes a host tensor for the session's input `index` from a JPEG or PNG file: turned upright,
+ * cropped round its centre to the input's proportions, resized and normalised. The input holds
+ * floats or uint8, as NCHW or NHWC with 1 or 3 channels, with or without N. Where a size is -1, the
+ * batch is 1 and the rest follow the image. NULL `options` means defaults. */
+VULKITE_API vulkite_error* vulkite_session_read_image(const vulkite_session* session, size_t index,
+                                                      const char* path,
+                                                      const vulkite_image_options* options,
+                                                      vulkite_tensor** out_tensor);
+/* The same from the file's bytes. */
+VULKITE_API vulkite_error* vulkite_session_read_image_memory(const vulkite_session* session,
+                                                             size_t index, const void* image,
+                                                             size_t size_bytes,
+                                                             const vulkite_image_options* options,
+                                                             vulkite_tensor** out_tensor);
+
 /* ---- What runs where ---- */
 
 typedef struct vulkite_node_info vulkite_node_info;

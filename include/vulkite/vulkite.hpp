@@ -263,6 +263,14 @@ struct SessionOptions {
   std::vector<std::pair<std::string, std::string>> provider_options{};
 };
 
+struct ImageOptions {
+  size_t input = 0;            // the index of the input that the image is for
+  std::vector<double> mean{};  // empty: ImageNet's
+  std::vector<double> deviation{};
+  double crop = 1;
+  Shape shape{};  // empty: the input's
+};
+
 class Session : public detail::Shared<vulkite_session> {
  public:
   explicit Session(const std::string& path, const SessionOptions& options = {})
@@ -290,6 +298,19 @@ class Session : public detail::Shared<vulkite_session> {
   size_t claimed_node_count() const { return vulkite_session_claimed_node_count(get()); }
   std::vector<NodeInfo> declined_nodes() const {
     return list<NodeInfo>(vulkite_session_declined_node_count, vulkite_session_declined_node);
+  }
+
+  // Both make a host tensor for an input from a JPEG or PNG file.
+  Tensor read_image(const std::string& path, const ImageOptions& options = {}) const {
+    const vulkite_image_options converted = convert(options);
+    return Tensor(detail::make(vulkite_tensor_release, vulkite_session_read_image, get(),
+                               options.input, path.c_str(), &converted));
+  }
+  Tensor read_image_memory(const void* image, size_t size_bytes,
+                           const ImageOptions& options = {}) const {
+    const vulkite_image_options converted = convert(options);
+    return Tensor(detail::make(vulkite_tensor_release, vulkite_session_read_image_memory, get(),
+                               options.input, image, size_bytes, &converted));
   }
 
   // Returns the outputs: those given, and a new host tensor for each that is null or left out.
@@ -335,6 +356,16 @@ class Session : public detail::Shared<vulkite_session> {
       check(vulkite_session_options_set_provider_option(made.get(), key.c_str(), value.c_str()));
     }
     return made;
+  }
+
+  static vulkite_image_options convert(const ImageOptions& options) {
+    return {.mean = options.mean.data(),
+            .mean_count = options.mean.size(),
+            .deviation = options.deviation.data(),
+            .deviation_count = options.deviation.size(),
+            .crop = options.crop,
+            .shape = options.shape.data(),
+            .rank = options.shape.size()};
   }
 
   static std::vector<vulkite_tensor*> handles(const std::vector<Tensor>& tensors) {

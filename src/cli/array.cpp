@@ -3,9 +3,9 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
 
+#include "base/elements.h"
 #include "base/error.h"
 #include "base/half.h"
 
@@ -51,7 +51,11 @@ double Array::get(size_t index) const {
   if (type == ElementType::kFloat16) return half_to_float(load<uint16_t>(bytes, index));
   if (type == ElementType::kFloat32) return load<float>(bytes, index);
   if (type == ElementType::kFloat64) return load<double>(bytes, index);
-  return load<uint8_t>(bytes, index);
+  const size_t width = element_bytes(type);
+  const int64_t element =
+      unpack_elements(type, std::as_bytes(std::span(bytes)).subspan(index * width, width)).front();
+  return type == ElementType::kUint64 ? static_cast<double>(static_cast<uint64_t>(element))
+                                      : static_cast<double>(element);
 }
 
 void Array::set(size_t index, double value) {
@@ -59,11 +63,30 @@ void Array::set(size_t index, double value) {
     store(bytes, index, float_to_half(static_cast<float>(value)));
   } else if (type == ElementType::kFloat32) {
     store(bytes, index, static_cast<float>(value));
-  } else if (type == ElementType::kFloat64) {
-    store(bytes, index, value);
   } else {
-    store(bytes, index, static_cast<uint8_t>(std::lround(std::clamp(value, 0.0, 255.0))));
+    store(bytes, index, value);
   }
+}
+
+Array to_array(const Tensor& tensor) {
+  Array array = Array::zeros(static_cast<ElementType>(tensor.type()), tensor.shape());
+  tensor.read(array.bytes.data(), array.bytes.size());
+  return array;
+}
+
+std::vector<Array> to_arrays(std::span<const Tensor> tensors) {
+  return {std::from_range, tensors | std::views::transform(to_array)};
+}
+
+std::vector<Tensor> to_tensors(std::span<const Array> arrays, const Memory& memory) {
+  std::vector<Tensor> tensors;
+  for (const Array& array : arrays) {
+    const auto type = static_cast<vulkite_element_type>(array.type);
+    tensors.push_back(memory.pinned ? Tensor::pinned(type, array.shape, memory.device)
+                                    : Tensor(type, array.shape, memory.device));
+    tensors.back().write(array.bytes.data(), array.bytes.size());
+  }
+  return tensors;
 }
 
 }  // namespace vulkite::cli

@@ -8,8 +8,8 @@ namespace vulkite::cli {
 namespace {
 
 // Every run returns only when its outputs are complete.
-Latency measure(const Model& model, const Tensors& inputs, Tensors& outputs,
-                const BenchOptions& options) {
+Latency measure(const Session& model, const std::vector<Tensor>& inputs,
+                const std::vector<Tensor>& outputs, const BenchOptions& options) {
   for (size_t run = 0; run < options.warm_up_runs; ++run) model.run(inputs, outputs);
   std::vector<double> samples(options.runs);
   for (double& sample : samples) {
@@ -38,22 +38,21 @@ void print_latency(std::string_view title, const Latency& latency) {
 void bench_command(const ModelOptions& model_options, const InputOptions& input_options,
                    const BenchOptions& options, bool json) {
   const Stopwatch loading;
-  const Model model(model_options);
+  const Session model = open_model(model_options);
   const double load_milliseconds = loading.milliseconds();
   warn_of_fallback(model);
   const auto declared = model.inputs();
-  const auto arrays = make_inputs(declared, input_options, MissingInput::kMakeRandom);
+  const auto arrays = make_inputs(model, input_options, MissingInput::kMakeRandom);
 
   // The first run also gives the outputs' shapes, so the timed ones allocate none.
-  const Tensors host_inputs(arrays, nullptr);
-  Tensors host_outputs(model.outputs().size());
+  const auto host_inputs = to_tensors(arrays);
   const Stopwatch first_run;
-  model.run(host_inputs, host_outputs);
+  const auto host_outputs = model.run(host_inputs);
   const double first_run_milliseconds = first_run.milliseconds();
 
-  Tensors device_outputs(host_outputs.read(), model.device());
+  const auto device_outputs = to_tensors(to_arrays(host_outputs), {model.device()});
   const Latency on_device =
-      measure(model, Tensors(arrays, model.device()), device_outputs, options);
+      measure(model, to_tensors(arrays, {model.device()}), device_outputs, options);
   const Latency host_to_host = measure(model, host_inputs, host_outputs, options);
 
   if (json) {

@@ -33,11 +33,10 @@ class TemporaryFolder {
 
 // Plans exist only for known sizes, so the model has to run. They are written as it closes.
 Json run_once(const ModelOptions& options, const InputOptions& input_options, bool print) {
-  const Model model(options);
+  const Session model = open_model(options);
   const auto declared = model.inputs();
-  const auto arrays = make_inputs(declared, input_options, MissingInput::kMakeRandom);
-  Tensors outputs(model.outputs().size());
-  model.run(Tensors(arrays, nullptr), outputs);
+  const auto arrays = make_inputs(model, input_options, MissingInput::kMakeRandom);
+  model.run(to_tensors(arrays));
 
   Json report = placement_json(model);
   report["inputs"] = inputs_json(declared, arrays);

@@ -20,13 +20,18 @@ constexpr size_t kMaxImageMebibytes = 512;
 
 using Sizes = std::map<std::string, int64_t>;
 
+std::string size_name(const ValueInfo& input, size_t axis) {
+  const std::string& name = input.size_names[axis];
+  return name.empty() ? fmt::format("{}:{}", input.name, axis) : name;
+}
+
 std::set<std::string> open_size_names(const std::vector<ValueInfo>& inputs) {
   std::set<std::string> names;
   for (const ValueInfo& input : inputs) {
     if (!input.shape) continue;
     const Shape& shape = *input.shape;
     for (size_t axis = 0; axis < shape.size(); ++axis) {
-      if (shape[axis] < 0) names.insert(input.size_names[axis]);
+      if (shape[axis] < 0) names.insert(size_name(input, axis));
     }
   }
   return names;
@@ -59,7 +64,7 @@ Shape known_shape(const ValueInfo& input, const Sizes& sizes) {
   }
   Shape shape = *input.shape;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
-    const auto found = sizes.find(input.size_names[axis]);
+    const auto found = sizes.find(size_name(input, axis));
     if (found != sizes.end()) shape[axis] = found->second;
   }
   return shape;
@@ -69,7 +74,7 @@ Shape known_shape(const ValueInfo& input, const Sizes& sizes) {
 void learn_sizes(const ValueInfo& input, const Shape& shape, Sizes& sizes) {
   if (!input.shape || input.shape->size() != shape.size()) return;
   for (size_t axis = 0; axis < shape.size(); ++axis) {
-    if ((*input.shape)[axis] < 0) sizes.emplace(input.size_names[axis], shape[axis]);
+    if ((*input.shape)[axis] < 0) sizes.emplace(size_name(input, axis), shape[axis]);
   }
 }
 
@@ -107,17 +112,23 @@ std::map<std::string, std::string> files_by_input(const std::vector<ValueInfo>& 
 }
 
 // The first byte tells the formats apart; the file's name may not.
-Array read_input(const ValueInfo& input, const std::string& path, const Sizes& sizes,
-                 const ImageOptions& options) try {
-  std::ifstream file = open_file(path);
-  const int first = file.peek();
-  if (first == std::char_traits<char>::to_int_type(kNpyMagic.front())) return read_npy(file);
-  const auto decode = first == 0xFF ? decode_jpeg : first == 0x89 ? decode_png : nullptr;
-  if (decode == nullptr) fail(ErrorCode::kInvalidArgument, "it is not a .npy, JPEG or PNG file");
-  const Image image = decode(read_rest(file, kMaxImageMebibytes));
-  return image_to_array(image, input.type, known_shape(input, sizes), options);
-} catch (const Error& error) {
-  fail(error.code(), "input '{}' from '{}': {}", input.name, path, error.what());
+Array read_input(const Session& model, size_t index, const std::string& path, const Sizes& sizes,
+                 ImageOptions options) {
+  const ValueInfo input = model.inputs()[index];
+  try {
+    std::ifstream file = open_file(path);
+    const int first = file.peek();
+    if (first == std::char_traits<char>::to_int_type(kNpyMagic.front())) return read_npy(file);
+    if (first != 0xFF && first != 0x89) {
+      fail(ErrorCode::kInvalidArgument, "it is not a .npy, JPEG or PNG file");
+    }
+    const std::string image = read_rest(file, kMaxImageMebibytes);  // it may be a pipe
+    options.input = index;
+    options.shape = known_shape(input, sizes);
+    return to_array(model.read_image_memory(image.data(), image.size(), options));
+  } catch (const std::runtime_error& error) {
+    fail(ErrorCode::kInvalidArgument, "input '{}' from '{}': {}", input.name, path, error.what());
+  }
 }
 
 // Floats are uniform in [-1, 1). The rest are 0 or 1, which suit indices and masks alike.
@@ -127,16 +138,16 @@ Array random_input(const ValueInfo& input, const Sizes& sizes) {
     if (shape[axis] >= 0) continue;
     if (axis > 0) {
       fail(ErrorCode::kInvalidArgument, "input '{}' leaves axis {} open; set it with --dim {}=SIZE",
-           input.name, axis, input.size_names[axis]);
+           input.name, axis, size_name(input, axis));
     }
     shape[axis] = 1;
   }
-  Array array = Array::zeros(input.type, shape);
+  Array array = Array::zeros(static_cast<ElementType>(input.type), shape);
   std::mt19937 generator(1);  // NOLINT(bugprone-random-generator-seed): runs should be alike
   std::uniform_real_distribution<float> uniform(-1, 1);
-  const size_t width = element_bytes(input.type);
+  const size_t width = element_bytes(array.type);
   for (size_t index = 0; index < array.element_count(); ++index) {
-    if (is_real(input.type)) {
+    if (is_real(array.type)) {
       array.set(index, uniform(generator));
     } else {
       array.bytes[index * width] = static_cast<char>(generator() % 2);
@@ -147,18 +158,19 @@ Array random_input(const ValueInfo& input, const Sizes& sizes) {
 
 }  // namespace
 
-std::vector<Array> make_inputs(const std::vector<ValueInfo>& declared, const InputOptions& options,
+std::vector<Array> make_inputs(const Session& model, const InputOptions& options,
                                MissingInput missing) {
+  const std::vector<ValueInfo> declared = model.inputs();
   const auto files = files_by_input(declared, options.files);
   Sizes sizes = parse_sizes(declared, options.sizes);
   std::vector<Array> arrays(declared.size());
   for (size_t index = 0; index < declared.size(); ++index) {
     const ValueInfo& input = declared[index];
-    if (element_bytes(input.type) == 0) {
+    if (element_bytes(static_cast<ElementType>(input.type)) == 0) {
       fail(ErrorCode::kUnsupported, "input '{}' is not a tensor of NumPy's numbers", input.name);
     }
     if (files.contains(input.name)) {
-      arrays[index] = read_input(input, files.at(input.name), sizes, options.image);
+      arrays[index] = read_input(model, index, files.at(input.name), sizes, options.image);
       learn_sizes(input, arrays[index].shape, sizes);
     } else if (missing == MissingInput::kRefuse) {
       fail(ErrorCode::kInvalidArgument, "input '{0}' is missing; give it with --input {0}=FILE",

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/image_input.h"
+#include "cli/array.h"
 #include "cli/model.h"
 
 namespace vulkite::cli {
@@ -18,7 +18,7 @@ struct InputOptions {
 
 enum class MissingInput : std::uint8_t { kRefuse, kMakeRandom };
 
-std::vector<Array> make_inputs(const std::vector<ValueInfo>& declared, const InputOptions& options,
+std::vector<Array> make_inputs(const Session& model, const InputOptions& options,
                                MissingInput missing);
 
 }  // namespace vulkite::cli

@@ -2,26 +2,12 @@
 
 #include <fmt/ranges.h>
 
-#include <algorithm>
+#include <ranges>
 
 namespace vulkite::cli {
 namespace {
 
 constexpr size_t kMaxNodesInWarning = 5;
-
-bool is_on_cpu(const Model& model) {
-  return vulkite_device_get_kind(model.device()) == VULKITE_DEVICE_CPU;
-}
-
-std::vector<std::string> skipped_devices(const Model& model) {
-  return collect<std::string>(model.session(), vulkite_session_skipped_count,
-                              vulkite_session_skipped);
-}
-
-std::vector<const vulkite_node_info*> declined_nodes(const Model& model) {
-  return collect<const vulkite_node_info*>(model.session(), vulkite_session_declined_node_count,
-                                           vulkite_session_declined_node);
-}
 
 }  // namespace
 
@@ -30,8 +16,8 @@ void print_json(const Json& report) {
   fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
 }
 
-std::string kind_name(const vulkite_device* device) {
-  switch (vulkite_device_get_kind(device)) {
+std::string kind_name(const Device& device) {
+  switch (device.kind()) {
     case VULKITE_DEVICE_CPU:
       return "cpu";
     case VULKITE_DEVICE_DISCRETE_GPU:
@@ -45,36 +31,33 @@ std::string kind_name(const vulkite_device* device) {
   }
 }
 
-Json device_json(const vulkite_device* device) {
-  return {{"id", vulkite_device_id(device)},
-          {"name", vulkite_device_name(device)},
+Json device_json(const Device& device) {
+  return {{"id", device.id()},
+          {"name", device.name()},
           {"kind", kind_name(device)},
-          {"driver", vulkite_device_driver(device)},
-          {"memory_bytes", vulkite_device_memory_bytes(device)}};
+          {"driver", device.driver()},
+          {"memory_bytes", device.memory_bytes()}};
 }
 
-Json placement_json(const Model& model) {
+Json placement_json(const Session& model) {
   Json declined = Json::array();
-  for (const vulkite_node_info* node : declined_nodes(model)) {
-    declined.push_back({{"name", vulkite_node_info_name(node)},
-                        {"op_type", vulkite_node_info_op_type(node)},
-                        {"reason", vulkite_node_info_reason(node)}});
+  for (const NodeInfo& node : model.declined_nodes()) {
+    declined.push_back({{"name", node.name}, {"op_type", node.op_type}, {"reason", node.reason}});
   }
   return {{"device", device_json(model.device())},
-          {"skipped", skipped_devices(model)},
-          {"claimed_nodes", vulkite_session_claimed_node_count(model.session())},
+          {"skipped", model.skipped()},
+          {"claimed_nodes", model.claimed_node_count()},
           {"declined_nodes", declined}};
 }
 
-void print_placement(const Model& model) {
+void print_placement(const Session& model) {
   if (is_on_cpu(model)) {
     fmt::print("Device: CPU, through ONNX Runtime's own provider\n");
     return;
   }
-  const size_t claimed = vulkite_session_claimed_node_count(model.session());
-  fmt::print("Device: {} [Vulkan, {}], running {} of {} nodes\n",
-             vulkite_device_name(model.device()), kind_name(model.device()), claimed,
-             claimed + vulkite_session_declined_node_count(model.session()));
+  const size_t claimed = model.claimed_node_count();
+  fmt::print("Device: {} [Vulkan, {}], running {} of {} nodes\n", model.device().name(),
+             kind_name(model.device()), claimed, claimed + model.declined_nodes().size());
 }
 
 void print_start_up(double load_milliseconds, double first_run_milliseconds) {
@@ -82,19 +65,18 @@ void print_start_up(double load_milliseconds, double first_run_milliseconds) {
              first_run_milliseconds);
 }
 
-void warn_of_fallback(const Model& model) {
-  const auto skipped = skipped_devices(model);
+void warn_of_fallback(const Session& model) {
+  const auto skipped = model.skipped();
   if (!skipped.empty()) {
-    fmt::print(stderr, "vulkite: using {}: {}\n",
-               is_on_cpu(model) ? "the CPU, as there is no usable Vulkan GPU"
-                                : vulkite_device_name(model.device()),
-               fmt::join(skipped, "; "));
+    fmt::print(
+        stderr, "vulkite: using {}: {}\n",
+        is_on_cpu(model) ? "the CPU, as there is no usable Vulkan GPU" : model.device().name(),
+        fmt::join(skipped, "; "));
   }
-  const auto declined = declined_nodes(model);
-  for (const auto* node :
-       std::span(declined).first(std::min(declined.size(), kMaxNodesInWarning))) {
-    fmt::print(stderr, "vulkite: {} '{}' runs on the CPU: {}\n", vulkite_node_info_op_type(node),
-               vulkite_node_info_name(node), vulkite_node_info_reason(node));
+  const auto declined = model.declined_nodes();
+  for (const NodeInfo& node : declined | std::views::take(kMaxNodesInWarning)) {
+    fmt::print(stderr, "vulkite: {} '{}' runs on the CPU: {}\n", node.op_type, node.name,
+               node.reason);
   }
   if (declined.size() > kMaxNodesInWarning) {
     fmt::print(stderr, "vulkite: {} nodes in all run on the CPU; `vulkite explain` lists them\n",

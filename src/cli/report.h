@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "cli/array.h"
 #include "cli/model.h"
 
 namespace vulkite::cli {
@@ -14,17 +15,17 @@ using Json = nlohmann::ordered_json;
 
 void print_json(const Json& report);
 
-std::string kind_name(const vulkite_device* device);
-Json device_json(const vulkite_device* device);
+std::string kind_name(const Device& device);
+Json device_json(const Device& device);
 
 // The device, those passed over, and the nodes left to the CPU.
-Json placement_json(const Model& model);
-void print_placement(const Model& model);
+Json placement_json(const Session& model);
+void print_placement(const Session& model);
 
 void print_start_up(double load_milliseconds, double first_run_milliseconds);
 
 // Says on stderr what does not run where the user would hope, and why.
-void warn_of_fallback(const Model& model);
+void warn_of_fallback(const Session& model);
 
 Json array_json(const std::string& name, const Array& array);
 std::string array_text(const std::string& name, const Array& array);

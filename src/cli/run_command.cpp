@@ -41,7 +41,7 @@ const Array& find_scores(const Result& result) {
        fmt::join(found, "; "));
 }
 
-Json result_json(const Model& model, const Result& result) {
+Json result_json(const Session& model, const Result& result) {
   Json report = placement_json(model);
   report["load_ms"] = result.load_milliseconds;
   report["first_run_ms"] = result.run_milliseconds;
@@ -60,7 +60,7 @@ Json result_json(const Model& model, const Result& result) {
   return report;
 }
 
-void print_result(const Model& model, const Result& result) {
+void print_result(const Session& model, const Result& result) {
   for (size_t row = 0; row < result.classes.size(); ++row) {
     if (result.classes.size() > 1) fmt::print("Row {}\n", row);
     for (const auto& [index, probability] : result.classes[row]) {
@@ -83,17 +83,16 @@ void run_command(const ModelOptions& model_options, const InputOptions& input_op
   if (!options.labels_file.empty()) result.labels = read_labels(options.labels_file);
 
   const Stopwatch loading;
-  const Model model(model_options);
+  const Session model = open_model(model_options);
   result.load_milliseconds = loading.milliseconds();
   warn_of_fallback(model);
   for (const ValueInfo& output : model.outputs()) result.names.push_back(output.name);
 
-  const Tensors inputs(make_inputs(model.inputs(), input_options, MissingInput::kRefuse), nullptr);
-  Tensors outputs(result.names.size());
+  const auto inputs = to_tensors(make_inputs(model, input_options, MissingInput::kRefuse));
   const Stopwatch running;
-  model.run(inputs, outputs);
+  const auto outputs = model.run(inputs);
   result.run_milliseconds = running.milliseconds();
-  result.arrays = outputs.read();
+  result.arrays = to_arrays(outputs);
 
   if (options.top > 0 || !result.labels.empty()) {
     result.classes = rank_classes(find_scores(result), options.top > 0 ? options.top : kDefaultTop);

@@ -34,8 +34,21 @@ void add_model_options(CLI::App& command, ModelOptions& model, InputOptions& inp
   command.add_option("model", model.path, "The ONNX file")->type_name("FILE")->required();
   add_list("--input", inputs.files, "[NAME=]FILE", "A .npy, JPEG or PNG file for an input");
   add_list("--dim", inputs.sizes, "NAME=SIZE", "Set a size that the model leaves open");
-  command.add_option("--device", model.device, "auto, gpu, npu, cpu, or an id from `devices`")
+  command
+      .add_option("--device", model.session.device,
+                  "auto, gpu, npu, cpu, or an id or a part of a name from `devices`")
       ->capture_default_str();
+  command
+      .add_option_function<std::string>(
+          "--power",
+          [&](const std::string& power) {
+            model.session.power =
+                power == "low" ? VULKITE_POWER_LOW : VULKITE_POWER_HIGH_PERFORMANCE;
+          },
+          "low prefers an integrated GPU to a discrete one")
+      ->default_str("high")
+      ->check(CLI::IsMember({"low", "high"}));
+  command.add_flag("--strict", model.session.strict, "Fail rather than leave any node to the CPU");
   add_list("--provider-option", model.provider_options, "KEY=VALUE", "Set an option of the engine");
   add_list("--mean", inputs.image.mean, "R,G,B", "Subtracted from samples of 0 to 1 [ImageNet's]")
       ->delimiter(',')

@@ -7,9 +7,9 @@
 #include <utility>
 
 #include "base/error.h"
-#include "cli/image.h"
+#include "host/image.h"
 
-namespace vulkite::cli {
+namespace vulkite::host {
 namespace {
 
 [[noreturn]] void throw_error(png_structp /*png*/, const char* message) {
@@ -37,11 +37,11 @@ struct Decoder {
   png_infop info;
 };
 
-std::string exif_of(const Decoder& decoder) {
+std::string_view exif_of(const Decoder& decoder) {
   png_uint_32 size = 0;
   png_bytep data = nullptr;
   if (png_get_eXIf_1(decoder.png, decoder.info, &size, &data) == 0) return "";
-  return std::string(kExifPrefix).append(reinterpret_cast<const char*>(data), size);
+  return {reinterpret_cast<const char*>(data), size};
 }
 
 }  // namespace
@@ -81,4 +81,4 @@ Image decode_png(std::string_view file) {
   return upright(std::move(image), exif_of(decoder));
 }
 
-}  // namespace vulkite::cli
+}  // namespace vulkite::host

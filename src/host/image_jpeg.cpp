@@ -6,18 +6,19 @@
 #include <utility>
 
 #include "base/error.h"
-#include "cli/image.h"
+#include "host/image.h"
 
 // clang-format off: these need FILE, and each other, in this order
 #include <jpeglib.h>
 #include <jerror.h>
 // clang-format on
 
-namespace vulkite::cli {
+namespace vulkite::host {
 namespace {
 
 // Each scan of a progressive file is a pass over the whole image, and may take only a few bytes.
 constexpr int kMaxScans = 500;
+constexpr std::string_view kExifPrefix{"Exif\0\0", 6};
 
 [[noreturn]] void throw_error(j_common_ptr decoder) {
   std::array<char, JMSG_LENGTH_MAX> message{};
@@ -40,10 +41,10 @@ void limit_scans(j_common_ptr decoder) {
   }
 }
 
-std::string exif_of(const jpeg_decompress_struct& decoder) {
+std::string_view exif_of(const jpeg_decompress_struct& decoder) {
   for (const auto* marker = decoder.marker_list; marker != nullptr; marker = marker->next) {
-    std::string block(reinterpret_cast<const char*>(marker->data), marker->data_length);
-    if (block.starts_with(kExifPrefix)) return block;
+    const std::string_view block(reinterpret_cast<const char*>(marker->data), marker->data_length);
+    if (block.starts_with(kExifPrefix)) return block.substr(kExifPrefix.size());
   }
   return "";
 }
@@ -87,4 +88,4 @@ Image decode_jpeg(std::string_view file) {
   return upright(std::move(image), exif_of(decoder));
 }
 
-}  // namespace vulkite::cli
+}  // namespace vulkite::host

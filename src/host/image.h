@@ -1,10 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string_view>
 #include <vector>
 
-namespace vulkite::cli {
+namespace vulkite::host {
 
 // Rows of 8-bit red, green and blue.
 struct Image {
@@ -22,13 +23,13 @@ struct Image {
 
 void require_within_pixel_limit(int64_t width, int64_t height);
 
-// Turns the image as the orientation in `exif` says. That block begins with "Exif" and two zeros.
+// Turns the image as the orientation in `exif` says. That block begins at its TIFF header.
 Image upright(Image stored, std::string_view exif);
 
-inline constexpr std::string_view kExifPrefix{"Exif\0\0", 6};
-
-// Both take a whole file and return it upright. What is transparent is laid over white.
+// All take a whole file and return it upright. What is transparent is laid over white.
 Image decode_jpeg(std::string_view file);
 Image decode_png(std::string_view file);
+Image decode_image(std::string_view file);
+Image read_image(const std::filesystem::path& path);
 
-}  // namespace vulkite::cli
+}  // namespace vulkite::host

@@ -1,9 +1,9 @@
-#include "cli/resize.h"
+#include "host/image_resize.h"
 
 #include <algorithm>
 #include <cmath>
 
-namespace vulkite::cli {
+namespace vulkite::host {
 namespace {
 
 // The source pixels along one axis that make one target pixel.
@@ -66,4 +66,4 @@ std::vector<float> resize_centre(const Image& image, int64_t width, int64_t heig
   return resized;
 }
 
-}  // namespace vulkite::cli
+}  // namespace vulkite::host
