@@ -366,6 +366,19 @@ VULKITE_API const char* vulkite_node_info_op_type(const vulkite_node_info* node)
 /* Why the device declined it. */
 VULKITE_API const char* vulkite_node_info_reason(const vulkite_node_info* node);
 
+/* ---- Diagnosis ---- */
+
+typedef struct vulkite_diagnosis vulkite_diagnosis;
+
+/* Examines the libraries, devices, environment and pipeline cache, and checks a small computation
+ * on each device, which can take seconds. It loads ONNX Runtime as a session would. What is missing
+ * or broken is a finding, not an error. */
+VULKITE_API vulkite_error* vulkite_diagnose(vulkite_diagnosis** out_diagnosis);
+/* A JSON object. "faults" lists each problem with its remedy, and "ok" is false if one of them
+ * stops models from running. Later versions add keys. */
+VULKITE_API const char* vulkite_diagnosis_json(const vulkite_diagnosis* diagnosis);
+VULKITE_API void vulkite_diagnosis_release(vulkite_diagnosis* diagnosis);
+
 #ifdef __cplusplus
 }
 #endif

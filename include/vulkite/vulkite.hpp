@@ -83,6 +83,11 @@ inline void load_onnxruntime(const std::string& path) {
   check(vulkite_load_onnxruntime(path.c_str()));
 }
 
+// JSON.
+inline std::string diagnose() {
+  return vulkite_diagnosis_json(detail::make(vulkite_diagnosis_release, vulkite_diagnose).get());
+}
+
 // The default one stands for the host where a tensor is made, and cannot be asked anything.
 class Device : public detail::Shared<const vulkite_device> {
  public:

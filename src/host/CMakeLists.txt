@@ -8,7 +8,7 @@ add_library(image_decoders INTERFACE)
 target_include_directories(image_decoders SYSTEM INTERFACE ${JPEG_INCLUDE_DIR} ${PNG_INCLUDE_DIR})
 target_link_libraries(image_decoders INTERFACE ${JPEG_ARCHIVE} ${PNG_ARCHIVE} ${ZLIB_ARCHIVE})
 
-vulkite_room(host vulkite_provider onnxruntime_headers image_decoders)
+vulkite_room(host vulkite_provider onnxruntime_headers image_decoders nlohmann_json::nlohmann_json)
 target_include_directories(vulkite_host PUBLIC ${PROJECT_SOURCE_DIR}/include)
 
 # For what we ship: it needs only the C runtime, and names no folder of the build machine.

@@ -75,25 +75,35 @@ void DiskCache::write(const std::string& key, std::span<const std::byte> data) c
   if (!file || error) fs::remove(draft, error);
 }
 
-void DiskCache::trim() const {
-  struct Entry {
-    fs::file_time_type written;
-    uint64_t size_bytes;
-    fs::path path;
-  };
-  std::vector<Entry> entries;
+std::vector<DiskCache::Entry> DiskCache::entries() const {
+  std::vector<Entry> found;
   std::error_code error;
   for (fs::directory_iterator next(folder_, error), end; next != end; next.increment(error)) {
     if (next->path().extension() != kExtension) continue;
     Entry entry{next->last_write_time(error), next->file_size(error), next->path()};
-    if (!error) entries.push_back(std::move(entry));
+    if (!error) found.push_back(std::move(entry));
   }
-  std::ranges::sort(entries, std::greater{}, &Entry::written);
+  return found;
+}
+
+void DiskCache::trim() const {
+  std::vector<Entry> found = entries();
+  std::ranges::sort(found, std::greater{}, &Entry::written);
   uint64_t total_bytes = 0;
-  for (const Entry& entry : entries) {
+  std::error_code ignored;
+  for (const Entry& entry : found) {
     total_bytes += entry.size_bytes;
-    if (total_bytes > limit_bytes_) fs::remove(entry.path, error);
+    if (total_bytes > limit_bytes_) fs::remove(entry.path, ignored);
   }
+}
+
+bool DiskCache::works() const {
+  const std::string key = fmt::format("probe {}", std::random_device()());
+  write(key, std::as_bytes(std::span(key)));
+  const bool found = !read(key).empty();
+  std::error_code ignored;
+  if (found) fs::remove(file_for(key), ignored);
+  return found;
 }
 
 }  // namespace vulkite

@@ -25,6 +25,16 @@ class DiskCache {
   // Removes the oldest entries until the rest fit the limit.
   void trim() const;
 
+  struct Entry {
+    std::filesystem::file_time_type written;
+    uint64_t size_bytes;
+    std::filesystem::path path;
+  };
+  std::vector<Entry> entries() const;
+
+  // Whether an entry can be written and read back. Leaves none behind.
+  bool works() const;
+
  private:
   std::filesystem::path file_for(const std::string& key) const;
 

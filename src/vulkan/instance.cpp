@@ -21,14 +21,19 @@ PFN_vkGetInstanceProcAddr load_vulkan() {
   }
 }
 
-void create_instance(Instance::Handles& handles) {
+void create_instance(Instance::Handles& handles,
+                     const VkDebugUtilsMessengerCreateInfoEXT* listener = nullptr) {
   VulkanFunctions& vk = handles.vk;
   vk.init(load_vulkan());
   const VkApplicationInfo application{.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
                                       .pEngineName = "vulkite",
                                       .apiVersion = VK_API_VERSION_1_2};
+  const char* const extension = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
   const VkInstanceCreateInfo info{.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
-                                  .pApplicationInfo = &application};
+                                  .pNext = listener,
+                                  .pApplicationInfo = &application,
+                                  .enabledExtensionCount = listener != nullptr ? 1U : 0U,
+                                  .ppEnabledExtensionNames = &extension};
   VkInstance instance = VK_NULL_HANDLE;
   check(vk.vkCreateInstance(&info, nullptr, &instance), "vkCreateInstance");
   vk.init(instance, vk.vkGetInstanceProcAddr);
@@ -56,9 +61,9 @@ void apply_mask(Abilities& abilities) {
   }
 }
 
-void list_adapters(Instance::Handles& handles, AdapterList& list) {
-  const auto found =
-      enumerate<VkPhysicalDevice>("vkEnumeratePhysicalDevices", [&](uint32_t* count, auto items) {
+std::vector<VkPhysicalDevice> physical_devices(const Instance::Handles& handles) {
+  return enumerate<VkPhysicalDevice>(
+      "vkEnumeratePhysicalDevices", [&](uint32_t* count, auto items) {
         const VkResult result =
             handles.vk.vkEnumeratePhysicalDevices(handles.instance.get(), count, items);
         // The loader's answer when drivers are installed but none finds its hardware.
@@ -66,6 +71,10 @@ void list_adapters(Instance::Handles& handles, AdapterList& list) {
         *count = 0;
         return VK_SUCCESS;
       });
+}
+
+void list_adapters(Instance::Handles& handles, AdapterList& list) {
+  const auto found = physical_devices(handles);
   if (found.empty()) fail(ErrorCode::kNotFound, "no Vulkan driver found a device");
 
   for (VkPhysicalDevice handle : found) {
@@ -91,7 +100,49 @@ void list_adapters(Instance::Handles& handles, AdapterList& list) {
   });
 }
 
+VkBool32 keep_message(VkDebugUtilsMessageSeverityFlagBitsEXT severity,
+                      VkDebugUtilsMessageTypeFlagsEXT /*types*/,
+                      const VkDebugUtilsMessengerCallbackDataEXT* data, void* state) noexcept try {
+  auto& survey = *static_cast<LoaderSurvey*>(state);
+  auto& kept =
+      severity == VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT ? survey.errors : survey.warnings;
+  if (!std::ranges::contains(kept, data->pMessage)) kept.emplace_back(data->pMessage);
+  return VK_FALSE;
+} catch (const std::bad_alloc&) {
+  return VK_FALSE;
+}
+
+LoaderSurvey take_survey() {
+  LoaderSurvey survey;
+  const VkDebugUtilsMessengerCreateInfoEXT listener{
+      .sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_MESSENGER_CREATE_INFO_EXT,
+      .messageSeverity = VK_DEBUG_UTILS_MESSAGE_SEVERITY_WARNING_BIT_EXT |
+                         VK_DEBUG_UTILS_MESSAGE_SEVERITY_ERROR_BIT_EXT,
+      .messageType = VK_DEBUG_UTILS_MESSAGE_TYPE_GENERAL_BIT_EXT,
+      .pfnUserCallback = keep_message,
+      .pUserData = &survey};
+  try {
+    Instance::Handles handles;
+    create_instance(handles, &listener);
+    for (VkPhysicalDevice handle : physical_devices(handles)) {
+      VkPhysicalDeviceProperties core;
+      handles.vk.vkGetPhysicalDeviceProperties(handle, &core);
+      survey.devices.push_back(
+          {.name = core.deviceName,
+           .driver = core.apiVersion >= VK_API_VERSION_1_2 ? driver_name(handles.vk, handle) : "",
+           .api_version = core.apiVersion});
+    }
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): Instance::adapters() has the cause
+  }
+  return survey;
+}
+
 }  // namespace
+
+const LoaderSurvey& survey_loader() {
+  static const LoaderSurvey survey = take_survey();
+  return survey;
+}
 
 Instance& Instance::shared() {
   static auto* const instance = new Instance;

@@ -4,12 +4,28 @@
 #include <memory>
 #include <mutex>
 #include <string>
+#include <vector>
 
 #include "vulkan/adapter.h"
 
 namespace vulkite {
 
 class Device;
+
+// What the loader finds, usable or not, and what it objects to on the way.
+struct LoaderSurvey {
+  struct Found {
+    std::string name;
+    std::string driver;  // empty below Vulkan 1.2
+    uint32_t api_version = 0;
+  };
+  std::vector<Found> devices;
+  std::vector<std::string> warnings;
+  std::vector<std::string> errors;
+};
+
+// The first call starts a second instance, so that the shared one needs no debugging extension.
+const LoaderSurvey& survey_loader();
 
 // The Vulkan loader and the devices that it finds. Thread-safe.
 class Instance {

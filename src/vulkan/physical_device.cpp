@@ -189,6 +189,11 @@ void choose_queue_family(const VulkanFunctions& vk, const std::string& name,
 
 }  // namespace
 
+std::string driver_name(const VulkanFunctions& vk, VkPhysicalDevice handle) {
+  const auto driver = query_properties<vk::PhysicalDeviceDriverProperties>(vk, handle);
+  return fmt::format("{} {}", driver.driverName.data(), driver.driverInfo.data());
+}
+
 DescribedDevice describe_device(const VulkanFunctions& vk, VkPhysicalDevice handle) {
   VkPhysicalDeviceProperties core;
   vk.vkGetPhysicalDeviceProperties(handle, &core);
@@ -218,7 +223,7 @@ DescribedDevice describe_device(const VulkanFunctions& vk, VkPhysicalDevice hand
   Adapter adapter{
       .id = fmt::format("{:02x}", fmt::join(v11.deviceUUID, "")),
       .name = name,
-      .driver = fmt::format("{} {}", v12.driverName.data(), v12.driverInfo.data()),
+      .driver = driver_name(vk, handle),
       .kind = kind,
       .vendor_id = core.vendorID,
       .device_id = core.deviceID,

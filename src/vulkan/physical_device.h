@@ -30,6 +30,9 @@ struct DescribedDevice {
   PhysicalDevice physical;
 };
 
+// With its version. Needs Vulkan 1.2.
+std::string driver_name(const VulkanFunctions& vk, VkPhysicalDevice handle);
+
 // Throws kUnsupported, naming the device, if it is below the engine's baseline.
 DescribedDevice describe_device(const VulkanFunctions& vk, VkPhysicalDevice handle);
 

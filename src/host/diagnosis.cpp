@@ -1,0 +1,275 @@
+#include "host/diagnosis.h"
+
+#include <fmt/ranges.h>
+#include <gnu/libc-version.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+#include <array>
+#include <nlohmann/json.hpp>
+#include <ranges>
+#include <utility>
+
+#include "base/environment.h"
+#include "host/diagnosis_check.h"
+#include "host/diagnosis_libraries.h"
+#include "host/library_search.h"
+#include "host/onnxruntime_library.h"
+#include "provider/runtime_version.h"
+#include "vulkan/disk_cache.h"
+#include "vulkan/instance.h"
+
+namespace vulkite::host {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// Reports are pasted in public, so variables are shown by name and never by prefix.
+constexpr std::array kDriverVariables{"VK_DRIVER_FILES", "VK_ICD_FILENAMES",
+                                      "VK_LOADER_DRIVERS_SELECT", "VK_LOADER_DRIVERS_DISABLE"};
+constexpr std::array kOtherVariables{"VULKITE_ONNXRUNTIME",
+                                     "VULKITE_ALLOW_SOFTWARE",
+                                     "VULKITE_MASK",
+                                     "VULKITE_CACHE_DIR",
+                                     "VK_ADD_DRIVER_FILES",
+                                     "VK_INSTANCE_LAYERS",
+                                     "VK_LAYER_PATH",
+                                     "VK_ADD_LAYER_PATH",
+                                     "VK_LOADER_LAYERS_ENABLE",
+                                     "VK_LOADER_LAYERS_DISABLE",
+                                     "MESA_VK_DEVICE_SELECT",
+                                     "DRI_PRIME",
+                                     "NVIDIA_DRIVER_CAPABILITIES",
+                                     "NVIDIA_VISIBLE_DEVICES",
+                                     "LD_LIBRARY_PATH",
+                                     "LD_PRELOAD"};
+
+constexpr const char* kInstallDriver =
+    "Install the GPU's Vulkan driver: NVIDIA's own, or Mesa's (mesa-vulkan-drivers) for the rest. "
+    "In a container, pass in /dev/dri, or for NVIDIA set NVIDIA_DRIVER_CAPABILITIES=all.";
+constexpr const char* kUpdateDriver = "Update the GPU's driver.";
+
+struct Faults {
+  void warn(const std::string& problem, const std::string& remedy) {
+    list.push_back({{"severity", "warning"}, {"problem", problem}, {"remedy", remedy}});
+  }
+  // For what stops models from running.
+  void stop(const std::string& problem, const std::string& remedy) {
+    list.push_back({{"severity", "error"}, {"problem", problem}, {"remedy", remedy}});
+    ok = false;
+  }
+
+  Json list = Json::array();
+  bool ok = true;
+};
+
+std::string describe_system() {
+  utsname names{};
+  uname(&names);
+  return fmt::format("{} {} {}, glibc {}", names.sysname, names.release, names.machine,
+                     gnu_get_libc_version());
+}
+
+Json examine_onnxruntime(Faults& faults) try {
+  const LoadedLibrary& library = onnxruntime_library();
+  return {
+      {"path", library.file.string()}, {"version", library.version}, {"refused", library.refusals}};
+} catch (const Error& error) {
+  faults.stop(error.what(),
+              fmt::format("Get ONNX Runtime 1.{} or later, as with `pip install onnxruntime`. If "
+                          "VULKITE_ONNXRUNTIME is set, nothing else is tried.",
+                          provider::kApiVersion));
+  return nullptr;
+}
+
+Json library_json(const VulkanLibrary& library) {
+  Json described = {{"path", library.path}};
+  if (!library.version.empty()) described["version"] = library.version;
+  return described;
+}
+
+Json libraries_json(const std::vector<VulkanLibrary>& libraries) {
+  return std::vector(std::from_range, libraries | std::views::transform(library_json));
+}
+
+Json examine_loader(Faults& faults) try {
+  Json loader = library_json(vulkan_loader());
+  const LoaderSurvey& survey = survey_loader();
+  loader["errors"] = survey.errors;
+  loader["warnings"] = survey.warnings;
+  if (!survey.errors.empty() && !survey.devices.empty()) {
+    faults.warn(fmt::format("the Vulkan loader cannot use a driver or layer: {}",
+                            fmt::join(survey.errors, "; ")),
+                "Install that one again, or remove its manifest.");
+  }
+  return loader;
+} catch (const Error& error) {
+  faults.warn(fmt::format("models run on the CPU: cannot load the Vulkan loader: {}", error.what()),
+              "Install the Vulkan loader: the package libvulkan1 or vulkan-loader.");
+  return nullptr;
+}
+
+std::string remedy_for_no_device() {
+  for (const char* name : kDriverVariables) {
+    if (environment_variable(name).empty()) continue;
+    return fmt::format("{} limits the drivers: unset it. {}", name, kInstallDriver);
+  }
+  return kInstallDriver;
+}
+
+void judge_choice(const DeviceList& list, Faults& faults) {
+  const ListedDevice& best = list.devices.front();
+  for (const std::string& cause : list.skipped) {
+    // Mesa brings a software device to most machines, and beside a GPU it is no loss.
+    const bool is_software = cause.contains("VULKITE_ALLOW_SOFTWARE");
+    if (is_software && !best.is_cpu()) continue;
+    std::string remedy = is_software ? remedy_for_no_device() : kUpdateDriver;
+    if (cause.contains("VULKITE_MASK")) remedy = "Correct VULKITE_MASK, or unset it.";
+    if (survey_loader().devices.empty()) remedy = remedy_for_no_device();
+    faults.warn((best.is_cpu() ? "models run on the CPU: " : "") + cause, remedy);
+  }
+  if (best.gpu && best.gpu->kind == AdapterKind::kSoftware) {
+    faults.warn(
+        fmt::format("the best device, {}, only imitates a GPU on the CPU", best.name()),
+        fmt::format("Unset VULKITE_ALLOW_SOFTWARE, unless this is a test. {}", kInstallDriver));
+  }
+}
+
+Json abilities_json(const Abilities& abilities) {
+  const auto& matrix = abilities.matrix;
+  return {{"cooperative_matrix",
+           matrix ? Json(fmt::format("{}x{}x{}", matrix->m, matrix->n, matrix->k)) : Json(false)},
+          {"host_visible_memory", abilities.host_visible_memory},
+          {"update_after_bind", abilities.update_after_bind},
+          {"keeps_special_values", abilities.keeps_special_values},
+          {"timestamps", abilities.timestamps},
+          {"imports_memory", abilities.imports_memory},
+          {"imports_semaphores", abilities.imports_semaphores},
+          {"max_workgroup_threads", abilities.max_workgroup_threads},
+          {"max_shared_bytes", abilities.max_shared_bytes},
+          {"max_buffer_range_bytes", abilities.max_buffer_range_bytes},
+          {"max_allocation_bytes", abilities.max_allocation_bytes}};
+}
+
+// "auto" passes over a device that does not open, but not over one that then fails.
+const char* try_device(const ListedDevice& device, bool has_onnxruntime, Faults& faults) {
+  try {
+    if (!device.is_cpu()) device.open();
+  } catch (const Error& error) {
+    faults.warn(fmt::format("Vulkan cannot open '{}': {}", device.name(), error.what()),
+                fmt::format("Close programs that fill its memory. {}", kUpdateDriver));
+    return "failed";
+  }
+  if (!has_onnxruntime) return "not run";
+  try {
+    check_computation(device);
+    return "passed";
+  } catch (const Error& error) {
+    faults.stop(
+        fmt::format("the check fails on '{}': {}", device.name(), error.what()),
+        fmt::format("{} If the fault stays, report it with this text, and use another device.",
+                    device.is_cpu() ? "Install ONNX Runtime again." : kUpdateDriver));
+    return "failed";
+  }
+}
+
+Json examine_device(const ListedDevice& device, bool has_onnxruntime, Faults& faults) {
+  Json report = {{"id", device.id()}, {"name", device.name()}};
+  if (device.gpu) {
+    report.update(
+        {{"driver", device.gpu->driver},
+         {"pci_id", fmt::format("{:04x}:{:04x}", device.gpu->vendor_id, device.gpu->device_id)},
+         {"memory_bytes", device.gpu->memory_bytes},
+         {"abilities", abilities_json(device.gpu->abilities)}});
+  }
+  report["check"] = try_device(device, has_onnxruntime, faults);
+  return report;
+}
+
+Json found_json(const LoaderSurvey::Found& device) {
+  return {{"name", device.name},
+          {"driver", device.driver},
+          {"version", vulkan_version_text(device.api_version)}};
+}
+
+Json examine_cache(Faults& faults) {
+  const std::filesystem::path folder = DiskCache::default_folder();
+  const DiskCache cache(folder);
+  const bool works = cache.works();
+  if (!works) {
+    faults.warn(fmt::format("every start compiles its pipelines again: {}",
+                            folder.empty() ? "the cache has no folder, as HOME is not set"
+                                           : fmt::format("cannot write to '{}'", folder.string())),
+                "Set VULKITE_CACHE_DIR to a folder that can be written.");
+  }
+  const auto entries = cache.entries();
+  const auto sizes = entries | std::views::transform(&DiskCache::Entry::size_bytes);
+  return {{"folder", folder.string()},
+          {"writable", works},
+          {"pipelines", entries.size()},
+          {"bytes", std::ranges::fold_left(sizes, uint64_t{0}, std::plus{})}};
+}
+
+Json environment_json() {
+  Json variables = Json::object();
+  const auto add = [&](const char* name) {
+    if (const auto value = environment_variable(name); !value.empty()) variables[name] = value;
+  };
+  std::ranges::for_each(kOtherVariables, add);
+  std::ranges::for_each(kDriverVariables, add);
+  return variables;
+}
+
+// The home folder's path usually holds the user's name.
+void shorten_home(Json& value, const std::string& home) {
+  if (value.is_structured()) {
+    for (Json& part : value) shorten_home(part, home);
+  } else if (value.is_string()) {
+    auto& text = value.get_ref<std::string&>();
+    constexpr std::string_view kAroundPath = " :;,'\"()";
+    for (size_t at = text.find(home); at != std::string::npos; at = text.find(home, at + 1)) {
+      const char next = text[at + home.size()];
+      if ((at == 0 || kAroundPath.contains(text[at - 1])) &&
+          (next == '\0' || next == '/' || kAroundPath.contains(next))) {
+        text.replace(at, home.size(), "~");
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Diagnosis diagnose() {
+  Faults faults;
+  const DeviceList list = list_devices();
+  const Json onnxruntime = examine_onnxruntime(faults);
+  const Json loader = examine_loader(faults);
+  if (!loader.is_null()) judge_choice(list, faults);
+  Json devices = Json::array();
+  for (const ListedDevice& device : list.devices) {
+    devices.push_back(examine_device(device, !onnxruntime.is_null(), faults));
+  }
+  const Json cache = examine_cache(faults);
+
+  Json report = {
+      {"ok", faults.ok},
+      {"faults", faults.list},
+      {"system", describe_system()},
+      {"vulkite", {{"path", own_library_path().string()}, {"version", VULKITE_VERSION}}},
+      {"onnxruntime", onnxruntime},
+      {"vulkan_loader", loader},
+      {"vulkan_drivers", libraries_json(vulkan_drivers())},
+      {"vulkan_layers", libraries_json(vulkan_layers())},
+      {"vulkan_devices",
+       std::vector(std::from_range, survey_loader().devices | std::views::transform(found_json))},
+      {"devices", devices},
+      {"skipped", list.skipped},
+      {"pipeline_cache", cache},
+      {"environment", environment_json()}};
+  std::string home = environment_variable("HOME");
+  while (home.ends_with('/')) home.pop_back();
+  if (home.starts_with('/')) shorten_home(report, home);
+  return {report.dump(2, ' ', false, Json::error_handler_t::replace)};
+}
+
+}  // namespace vulkite::host
