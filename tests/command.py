@@ -1,6 +1,7 @@
 """Runs the vulkite command on small models, in the current folder."""
 
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +16,19 @@ COMMAND = BUILD / "bin" / "vulkite"
 ONNXRUNTIME = next(Path(onnxruntime.__file__).parent.glob("capi/libonnxruntime.so.*"))
 NO_DRIVER = {"VK_DRIVER_FILES": "no-driver.json", "VK_ICD_FILENAMES": "no-driver.json"}
 ON_CPU = ("--device", "cpu")
+TWO_INPUTS = "(float[batch, length] a, float[batch, ?] b) => (float[?, ?] y) { y = Add(a, b) }"
 
 
 @pytest.fixture(autouse=True)
 def scratch_folder(tmp_path, monkeypatch):
     """Applies to every test of a module that imports it."""
     monkeypatch.chdir(tmp_path)
+
+
+def broken_loader():
+    """An environment in which the Vulkan loader's name leads to a damaged file."""
+    Path("libvulkan.so.1").write_text("not a library")
+    return {"LD_LIBRARY_PATH": f"{Path.cwd()}:{os.environ.get('LD_LIBRARY_PATH', '')}"}
 
 
 def parse_model(graph):

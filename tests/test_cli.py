@@ -1,5 +1,6 @@
 """The vulkite command: devices, running, timing, and what it says when something is wrong."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -14,6 +15,8 @@ from tests.command import (
     NO_DRIVER,
     ON_CPU,
     ONNXRUNTIME,
+    TWO_INPUTS,
+    broken_loader,
     refusal,
     refusal_of,
     report,
@@ -25,8 +28,6 @@ from tests.command import (
 from tests.command import scratch_folder as scratch_folder
 from tests.harness import assert_close, reference
 from tests.models import small_classifier
-
-TWO_INPUTS = "(float[batch, length] a, float[batch, ?] b) => (float[?, ?] y) { y = Add(a, b) }"
 
 
 @pytest.fixture
@@ -68,7 +69,8 @@ def test_run_on_the_gpu_agrees_with_the_cpu(dtype):
 @pytest.mark.usefixtures("relu")
 def test_each_way_to_name_a_device():
     gpu = provider.device().ep_metadata["id"]
-    for name, expected in [("auto", gpu), ("gpu", gpu), (gpu, gpu), ("cpu", "cpu")]:
+    part = provider.device_name()[1:].upper()
+    for name, expected in [("auto", gpu), ("gpu", gpu), (gpu, gpu), (part, gpu), ("cpu", "cpu")]:
         assert report(*run_arguments(), "--device", name)["device"]["id"] == expected
         assert_relu_ran()
     assert "no NPU" in refusal(*run_arguments(), "--device", "npu")
@@ -82,10 +84,40 @@ def test_without_a_driver_gpu_fails_and_auto_says_that_it_uses_the_cpu():
     cause = report("devices", **NO_DRIVER)["skipped"][0]
     message = refusal(*run_arguments(), "--device", "gpu", **NO_DRIVER)
     assert f"no usable Vulkan GPU: {cause}" in message
+    assert cause in refusal(*run_arguments(), "--strict", **NO_DRIVER)
+    assert not Path("out").exists()
     warning = vulkite(*run_arguments(), **NO_DRIVER).stderr
     assert "using the CPU" in warning
     assert cause in warning
     assert_relu_ran()
+
+
+@pytest.mark.usefixtures("relu")
+def test_without_a_working_loader_the_same_holds():
+    broken = broken_loader()
+    message = refusal(*run_arguments(), "--device", "gpu", **broken)
+    assert "Vulkan loader" in message
+    assert "file too short" in message
+    process = vulkite(*run_arguments(), "--json", **broken)
+    assert "using the CPU" in process.stderr
+    assert json.loads(process.stdout)["skipped"][0] in process.stderr
+    assert_relu_ran()
+
+
+@pytest.mark.usefixtures("relu")
+def test_low_power_takes_an_integrated_gpu_if_there_is_one():
+    devices = report("devices")["devices"]
+    expected = min(devices, key=lambda device: device["kind"] != "integrated")
+    assert report(*run_arguments(), "--power", "low", "--strict")["device"] == expected
+
+
+def test_a_run_that_fails_on_the_device_leaves_earlier_files_alone():
+    save_model("(int64[1] x) => (float[1] y) <float[2] t = {1, 2}> { y = Gather(t, x) }")
+    np.save("x.npy", np.int64([1]))
+    vulkite(*run_arguments(), "--strict")
+    np.save("x.npy", np.int64([2]))
+    assert "the run failed" in refusal(*run_arguments(), "--strict")
+    assert [np.load(file).tolist() for file in Path("out").iterdir()] == [[2]]
 
 
 def test_nodes_left_to_the_cpu_are_reported():
@@ -99,6 +131,7 @@ def test_nodes_left_to_the_cpu_are_reported():
     assert f"{provider.device_name()} [Vulkan" in process.stdout
     assert "1 of 2 nodes" in process.stdout
     assert f"runs on the CPU: {node['reason']}" in process.stderr
+    assert node["reason"] in refusal(*run_arguments(), "--strict")
 
 
 @pytest.mark.usefixtures("relu")
@@ -202,41 +235,6 @@ def test_a_wrong_onnxruntime_is_named(path, cause):
     assert cause in message
 
 
-@pytest.mark.smoke
-def test_bench_times_the_runs_that_it_reports():
-    save_model(TWO_INPUTS)
-    np.save("a.npy", np.ones((4, 5), np.float32))
-    options = ["--input", "a=a.npy", "--dim", "b:1=5", "--provider-option", "profile_file=profile"]
-    result = report("bench", "model.onnx", "--warm-up", "2", *options)
-    assert [value["shape"] for value in result["inputs"]] == [[4, 5], [4, 5]]
-    assert (result["runs"], result["claimed_nodes"]) == (100, 1)
-    assert provider.read_profile(Path("profile"))[0]["runs"] == 1 + 2 * (2 + 100)
-    for times in result["on_device_ms"], result["host_to_host_ms"]:
-        assert 0 < times["min"] <= times["median"] <= times["p90"] <= times["p99"] <= times["max"]
-
-
-def test_bench_makes_integers_that_are_valid_indices():
-    save_model("(int64[batch, 50] x) => (float[?, ?] y) <float[2] t = {1, 2}> { y = Gather(t, x) }")
-    printed = vulkite("bench", "model.onnx", "--runs", "3").stdout
-    assert "x, int64 [1, 50]" in printed
-    assert "host to host" in printed
-
-
-@pytest.mark.parametrize(
-    ("size", "cause"),
-    [
-        ("batch=2", "set it with --dim length=SIZE"),
-        ("width=2", "open sizes are [b:1, batch, length]"),
-        ("length=two", "expected a whole number"),
-        ("length", "expected NAME=VALUE"),
-        (f"length={2**62}", "past the limit of 16 GiB"),
-    ],
-)
-def test_bench_asks_for_the_sizes_that_it_lacks(size, cause):
-    save_model(TWO_INPUTS)
-    assert cause in refusal("bench", "model.onnx", *ON_CPU, "--dim", size)
-
-
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
@@ -244,6 +242,10 @@ def test_bench_asks_for_the_sizes_that_it_lacks(size, cause):
         (["walk"], "walk"),
         (["run"], "model"),
         (["bench", "m", "--runs", "0"], "--runs"),
+        (["run", "m", "--power", "medium"], "--power"),
+        (["bench", "m", "--compare", "gpu"], "--compare"),
+        (["bench", "m", "--trace", "t.json"], "requires --profile"),
+        (["bench", "m", "--profile", "--trace", "folder/"], "a file's name"),
     ],
 )
 def test_usage_errors_exit_with_2(arguments, cause):

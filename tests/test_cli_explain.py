@@ -30,7 +30,7 @@ def test_report_has_refusals_fusions_and_memory():
     assert convolving["weights_bytes"] >= 8 * 16 * 4
     assert convolving["arena_bytes"] >= 16 * 5 * 5 * 4
     assert result["dispatches"] == len(convolving["dispatches"]) + 1
-    assert not list(Path("temporary").glob("vulkite*"))
+    assert not list(Path("temporary").glob("*vulkite*"))
 
 
 def test_text_says_the_same():

@@ -9,6 +9,7 @@ import pytest
 
 from bench.builder import Builder
 from tests.command import (
+    COMMAND,
     ON_CPU,
     output_for,
     parse_model,
@@ -103,6 +104,15 @@ def test_a_failed_write_changes_no_file():
     assert "cannot write 'out/second.npy'" in refusal(*run_arguments(), *ON_CPU)
     assert Path("out/first.npy").read_text() == "old"
     assert {path.name for path in Path("out").iterdir()} == {"first.npy", "second.npy"}
+
+
+def test_a_write_that_is_cut_short_leaves_no_file():
+    save_identity("float[n]")
+    np.save("x.npy", np.zeros(100_000, np.float32))
+    limited = "-c", 'trap "" XFSZ; ulimit -f 100; exec "$@"', "sh", COMMAND
+    message = refusal(*limited, *run_arguments(), *ON_CPU, command="sh")
+    assert "cannot write 'out/y.npy': File too large" in message
+    assert not list(Path("out").iterdir())
 
 
 def test_a_path_with_an_equals_sign_needs_no_name():

@@ -17,9 +17,14 @@ struct RunOptions {
 struct BenchOptions {
   size_t warm_up_runs = 10;
   size_t runs = 100;
+  std::string compare;  // "cpu", or empty
+  bool profile = false;
+  std::string trace_file = "vulkite-trace.json";
 };
 
 void devices_command(bool json);
+// False if a fault stops models from running.
+bool doctor_command(bool json);
 void run_command(const ModelOptions& model_options, const InputOptions& input_options,
                  const RunOptions& options, bool json);
 void explain_command(ModelOptions model_options, const InputOptions& input_options, bool json);

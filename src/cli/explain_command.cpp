@@ -1,35 +1,13 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cstdlib>
 
-#include "base/error.h"
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "cli/report.h"
 
 namespace vulkite::cli {
 namespace {
-
-class TemporaryFolder {
- public:
-  TemporaryFolder() : path_(std::filesystem::temp_directory_path() / "vulkite-XXXXXX") {
-    if (mkdtemp(path_.data()) == nullptr) {
-      fail(ErrorCode::kInternal, "cannot make the folder '{}': {}", path_, system_reason());
-    }
-  }
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path_, ignored);
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-
-  std::filesystem::path path() const { return path_; }
-
- private:
-  std::string path_;
-};
 
 // Plans exist only for known sizes, so the model has to run. They are written as it closes.
 Json run_once(const ModelOptions& options, const InputOptions& input_options, bool print) {
@@ -65,8 +43,6 @@ Json read_plans(const std::filesystem::path& profile) {
   return plans;
 }
 
-double megabytes(const Json& bytes) { return bytes.get<double>() / 1e6; }
-
 void print_refusals(const Json& report) {
   for (const Json& reason : report.at("skipped")) {
     fmt::print("Skipped: {}\n", reason.get<std::string>());
@@ -91,7 +67,7 @@ void print_plan(const Json& plan) {
 }  // namespace
 
 void explain_command(ModelOptions model_options, const InputOptions& input_options, bool json) {
-  const TemporaryFolder folder;
+  const Staging folder(std::filesystem::temp_directory_path());
   const auto profile = folder.path() / "profile.jsonl";
   model_options.provider_options.push_back("profile_file=" + profile.string());
   Json report = run_once(model_options, input_options, !json);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 
 #include "base/error.h"
@@ -37,5 +38,29 @@ std::string read_rest(std::istream& stream, size_t limit_mebibytes) {
 }
 
 std::string system_reason() { return std::generic_category().message(errno); }
+
+void fail_to_write(const std::filesystem::path& path, std::string_view reason) {
+  fail(ErrorCode::kInvalidArgument, "cannot write '{}': {}", path.string(), reason);
+}
+
+Staging::Staging(const std::filesystem::path& destination)
+    : path_(destination / ".vulkite-XXXXXX") {
+  std::error_code error;
+  std::filesystem::create_directories(destination, error);
+  if (error) fail_to_write(destination, error.message());
+  if (mkdtemp(path_.data()) == nullptr) fail_to_write(destination, system_reason());
+}
+
+Staging::~Staging() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path_, ignored);
+}
+
+std::filesystem::path Staging::stand_in_for(const std::filesystem::path& file) const {
+  if (std::filesystem::exists(file) && !std::filesystem::is_regular_file(file)) {
+    fail_to_write(file, "it is a folder or a device");
+  }
+  return path_ / file.filename();
+}
 
 }  // namespace vulkite::cli

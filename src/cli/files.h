@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <fstream>
 #include <string>
+#include <string_view>
 
 namespace vulkite::cli {
 
@@ -18,5 +19,24 @@ std::string read_rest(std::istream& stream, size_t limit_mebibytes);
 
 // The words for errno.
 std::string system_reason();
+
+[[noreturn]] void fail_to_write(const std::filesystem::path& path, std::string_view reason);
+
+// A scratch folder inside `destination`, so that a rename moves a finished file into place. It is
+// removed with what is left in it.
+class Staging {
+ public:
+  explicit Staging(const std::filesystem::path& destination);
+  ~Staging();
+  Staging(const Staging&) = delete;
+  Staging& operator=(const Staging&) = delete;
+
+  // Throws if a rename should not replace what is at `file`.
+  std::filesystem::path stand_in_for(const std::filesystem::path& file) const;
+  std::filesystem::path path() const { return path_; }
+
+ private:
+  std::string path_;
+};
 
 }  // namespace vulkite::cli

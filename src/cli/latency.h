@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <vector>
 
 #include "base/arithmetic.h"
@@ -14,6 +15,7 @@ struct Latency {
   double p90;
   double p99;
   double max;
+  double mean;
 };
 
 // `samples` is not empty. A percentile is the nearest rank, so it is a time that really occurred.
@@ -22,7 +24,12 @@ inline Latency summarise(std::vector<double> samples) {
   const auto percentile = [&](size_t percent) {
     return samples[ceil_div(samples.size() * percent, 100) - 1];
   };
-  return {samples.front(), percentile(50), percentile(90), percentile(99), samples.back()};
+  return {samples.front(),
+          percentile(50),
+          percentile(90),
+          percentile(99),
+          samples.back(),
+          std::ranges::fold_left(samples, 0.0, std::plus{}) / static_cast<double>(samples.size())};
 }
 
 }  // namespace vulkite::cli

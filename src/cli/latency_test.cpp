@@ -21,5 +21,7 @@ TEST(Latency, TakesTheNearestRank) {
   EXPECT_EQ(summary_of({7}), (std::vector<double>{7, 7, 7, 7, 7}));
 }
 
+TEST(Latency, HasTheMean) { EXPECT_EQ(summarise({9, 1, 2}).mean, 4); }
+
 }  // namespace
 }  // namespace vulkite::cli

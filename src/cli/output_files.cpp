@@ -1,6 +1,5 @@
 #include "cli/output_files.h"
 
-#include <cstdlib>
 #include <set>
 
 #include "base/error.h"
@@ -13,32 +12,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kMaxStemBytes = 240;  // file systems allow a name 255
-
-[[noreturn]] void fail_to_write(const fs::path& path, std::string_view reason) {
-  fail(ErrorCode::kInvalidArgument, "cannot write '{}': {}", path.string(), reason);
-}
-
-// A scratch folder inside the destination, so that a rename moves a file without copying it.
-class Staging {
- public:
-  explicit Staging(const fs::path& destination) : path_(destination / ".vulkite-XXXXXX") {
-    std::error_code error;
-    fs::create_directories(destination, error);
-    if (error) fail_to_write(destination, error.message());
-    if (mkdtemp(path_.data()) == nullptr) fail_to_write(destination, system_reason());
-  }
-  ~Staging() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-  Staging(const Staging&) = delete;
-  Staging& operator=(const Staging&) = delete;
-
-  fs::path stand_in_for(const fs::path& file) const { return path_ / file.filename(); }
-
- private:
-  std::string path_;
-};
 
 }  // namespace
 
@@ -65,7 +38,6 @@ std::vector<fs::path> write_outputs(const fs::path& folder, const std::vector<st
   for (size_t index = 0; index < names.size(); ++index) {
     const fs::path& path = paths.emplace_back(folder / output_file_name(names[index], index));
     if (!written.insert(path).second) continue;  // the model lists one value twice
-    if (fs::is_directory(path)) fail_to_write(path, "it is a folder");
     if (fs::exists(staging.stand_in_for(path))) {
       fail_to_write(path, "this file system cannot tell it from another output's file");
     }

@@ -15,6 +15,8 @@ using Json = nlohmann::ordered_json;
 
 void print_json(const Json& report);
 
+inline double megabytes(const Json& bytes) { return bytes.get<double>() / 1e6; }
+
 std::string kind_name(const Device& device);
 Json device_json(const Device& device);
 

@@ -76,6 +76,10 @@ int dispatch(int argc, char** argv) {
     return command;
   };
   add_command("devices", "List the devices, best first").callback([&] { devices_command(json); });
+  bool healthy = true;
+  add_command("doctor", "Check the libraries and devices, for a bug report").callback([&] {
+    healthy = doctor_command(json);
+  });
 
   ModelOptions model;
   InputOptions inputs;
@@ -103,18 +107,30 @@ int dispatch(int argc, char** argv) {
   bench.add_option("--warm-up", bench_options.warm_up_runs, "Untimed runs before those")
       ->capture_default_str()
       ->check(CLI::Range(0, kMaxCount).description(""));
+  bench
+      .add_option("--compare", bench_options.compare, "Also time this provider, and give the error")
+      ->check(CLI::IsMember({"cpu"}));
+  CLI::Option* profile =
+      bench.add_flag("--profile", bench_options.profile, "Time each node, and write a trace");
+  bench.add_option("--trace", bench_options.trace_file, "Where that trace goes")
+      ->type_name("FILE")
+      ->capture_default_str()
+      ->check([](const std::string& path) {
+        return std::filesystem::path(path).has_filename() ? "" : "expected a file's name";
+      })
+      ->needs(profile);
   bench.callback([&] { bench_command(model, inputs, bench_options, json); });
 
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) {
-      throw CLI::RequiredError("A subcommand (devices, run, explain or bench)");
+      throw CLI::RequiredError("A subcommand (devices, doctor, run, explain or bench)");
     }
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageExitCode;
   }
   if (std::fflush(stdout) != 0) fail(ErrorCode::kInternal, "cannot print: {}", system_reason());
-  return EXIT_SUCCESS;
+  return healthy ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 }  // namespace

@@ -1,0 +1,92 @@
+#include <fmt/ranges.h>
+
+#include "cli/commands.h"
+#include "cli/report.h"
+
+namespace vulkite::cli {
+namespace {
+
+std::string text_of(const Json& value) {
+  if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
+void print_row(std::string_view title, std::string_view text) {
+  fmt::print("  {:<15} {}\n", title, text);
+}
+
+void print_pairs(const Json& object) {
+  for (const auto& [key, value] : object.items()) {
+    if (value.is_object()) {
+      print_pairs(value);
+    } else if (key != "name") {
+      fmt::print("  {:<26} {}\n", key, text_of(value));
+    }
+  }
+}
+
+void print_library(std::string_view title, const Json& library) {
+  if (library.is_null()) {
+    print_row(title, "not loaded");
+    return;
+  }
+  const std::string version = library.value("version", "");
+  print_row(title, version + (version.empty() ? "" : ", ") + library.value("path", ""));
+  for (const auto& [key, kind] :
+       {std::pair("refused", "passed over"), {"errors", "error"}, {"warnings", "warning"}}) {
+    for (const Json& line : library.value(key, Json::array())) {
+      print_row("", fmt::format("{}: {}", kind, text_of(line)));
+    }
+  }
+}
+
+void print_libraries(const Json& report) {
+  fmt::print("\nLibraries\n");
+  print_library("vulkite", report.at("vulkite"));
+  print_library("ONNX Runtime", report.at("onnxruntime"));
+  print_library("Vulkan loader", report.at("vulkan_loader"));
+  for (const Json& driver : report.at("vulkan_drivers")) print_library("Vulkan driver", driver);
+  for (const Json& layer : report.at("vulkan_layers")) print_library("Vulkan layer", layer);
+}
+
+void print_devices(const Json& report) {
+  fmt::print("\nFound by Vulkan\n");
+  for (const Json& found : report.at("vulkan_devices")) {
+    fmt::print("  {}: Vulkan {}, {}\n", found.value("name", ""), found.value("version", ""),
+               found.value("driver", ""));
+  }
+  for (const Json& cause : report.at("skipped")) fmt::print("  Skipped: {}\n", text_of(cause));
+  for (const Json& device : report.at("devices")) {
+    fmt::print("\nDevice: {}\n", device.value("name", ""));
+    print_pairs(device);
+  }
+}
+
+void print_report(const Json& report) {
+  fmt::print("System: {}\n", report.value("system", ""));
+  print_libraries(report);
+  print_devices(report);
+  fmt::print("\nPipeline cache\n");
+  print_pairs(report.at("pipeline_cache"));
+  if (!report.at("environment").empty()) fmt::print("\nEnvironment\n");
+  print_pairs(report.at("environment"));
+  for (const Json& fault : report.at("faults")) {
+    fmt::print("\n{}: {}\nRemedy: {}\n", fault.at("severity") == "error" ? "Error" : "Warning",
+               fault.value("problem", ""), fault.value("remedy", ""));
+  }
+  if (report.at("faults").empty()) fmt::print("\nNo fault found.\n");
+}
+
+}  // namespace
+
+bool doctor_command(bool json) {
+  const Json report = Json::parse(diagnose());
+  if (json) {
+    print_json(report);
+  } else {
+    print_report(report);
+  }
+  return report.at("ok");
+}
+
+}  // namespace vulkite::cli
