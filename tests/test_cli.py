@@ -217,7 +217,7 @@ def test_a_copy_finds_onnxruntime_beside_its_library_or_names_each_file_tried():
     (home / "lib/libonnxruntime.so.1").write_text("not a library")
     message = refusal(*run_arguments(), **copy)
     assert f"{home}/lib/libonnxruntime.so.1: file too short" in message
-    assert f"{home}/lib/libonnxruntime.so: cannot open" in message
+    assert "tried /usr/lib: " in message
     (home / "lib/libonnxruntime.so").symlink_to(ONNXRUNTIME)
     assert report(*run_arguments(), **copy)["claimed_nodes"] == 1
     assert_relu_ran()

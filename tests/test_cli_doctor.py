@@ -67,11 +67,26 @@ def test_without_onnxruntime_it_fails_and_still_describes_the_devices():
         assert f"{each['problem']}\nRemedy: {each['remedy']}" in printed
 
 
+def as_only_driver(library):
+    driver = {"library_path": str(library), "api_version": "1.3.0"}
+    Path("driver.json").write_text(json.dumps({"file_format_version": "1.0.0", "ICD": driver}))
+    return dict.fromkeys(NO_DRIVER, "driver.json")
+
+
+def test_a_driver_that_crashes_still_leaves_a_report():
+    half_copied = Path("cut.so").resolve()
+    half_copied.write_bytes(provider.LIBRARY.read_bytes()[:100_000])
+    result = doctor(status=1, **as_only_driver(half_copied))
+    assert [each["severity"] for each in result["faults"]] == ["error"]
+    assert "driver again" in fault(result, "Bus error")["remedy"]
+    assert (result["ok"], checks(result)) == (False, ["passed"])
+    assert result["onnxruntime"]["version"] == onnxruntime.__version__
+
+
 def test_a_driver_that_does_not_load_is_named_and_models_still_run():
-    driver = {"library_path": str(Path.cwd() / 'a "b" é.so'), "api_version": "1.3.0"}
-    Path("no-driver.json").write_text(json.dumps({"file_format_version": "1.0.0", "ICD": driver}))
-    result = doctor(**NO_DRIVER)
-    assert any(driver["library_path"] in error for error in result["vulkan_loader"]["errors"])
+    missing = Path.cwd() / 'a "b" é.so'
+    result = doctor(**as_only_driver(missing))
+    assert any(str(missing) in error for error in result["vulkan_loader"]["errors"])
     assert (result["ok"], checks(result), result["vulkan_drivers"]) == (True, ["passed"], [])
     assert "VK_DRIVER_FILES" in fault(result, "models run on the CPU")["remedy"]
 

@@ -1,10 +1,59 @@
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "base/environment.h"
+#include "base/error.h"
+#include "cli/child_process.h"
 #include "cli/commands.h"
 #include "cli/report.h"
 
 namespace vulkite::cli {
 namespace {
+
+constexpr unsigned kLimitSeconds = 120;
+constexpr std::array kDriverLists{"VK_DRIVER_FILES", "VK_ICD_FILENAMES"};
+
+std::string diagnose_without_drivers() {
+  // NOLINTNEXTLINE(concurrency-mt-unsafe): no threads yet
+  for (const char* name : kDriverLists) setenv(name, "/dev/null/none.json", 1);
+  return diagnose();
+}
+
+// A broken driver can end or hang the process that loads it, and the rest is still worth reporting.
+Json examine() {
+  const auto whole = run_apart(diagnose, kLimitSeconds);
+  if (whole) return Json::parse(*whole);
+  const auto rest = run_apart(diagnose_without_drivers, kLimitSeconds);
+  if (!rest) {
+    fail(ErrorCode::kInternal,
+         "the diagnosis ends early ({}), also without Vulkan's drivers. Install ONNX Runtime and "
+         "the Vulkan loader again; LD_DEBUG=files shows which was loaded last",
+         rest.error());
+  }
+  // What the hiding of the drivers caused is no finding.
+  Json report = Json::parse(*rest);
+  for (const char* name : kDriverLists) {
+    report["environment"].erase(name);
+    if (!environment_variable(name).empty()) report["environment"][name] = "(set)";
+  }
+  if (report["vulkan_loader"].is_object()) report["vulkan_loader"].erase("errors");
+  auto& faults = report["faults"].get_ref<Json::array_t&>();
+  std::erase_if(faults, [](const Json& fault) {
+    return fault.value("remedy", "").contains(kDriverLists.front());
+  });
+  const std::string problem =
+      fmt::format("Vulkan's drivers break the process that uses them ({})", whole.error());
+  faults.push_back({{"severity", "error"},
+                    {"problem", problem},
+                    {"remedy",
+                     "Install the GPU's driver again. VK_LOADER_DEBUG=driver shows each one as it "
+                     "loads, and `--device cpu` needs none."}});
+  report.update({{"ok", false}, {"skipped", Json::array({problem})}});
+  return report;
+}
 
 std::string text_of(const Json& value) {
   if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
@@ -80,7 +129,7 @@ void print_report(const Json& report) {
 }  // namespace
 
 bool doctor_command(bool json) {
-  const Json report = Json::parse(diagnose());
+  const Json report = examine();
   if (json) {
     print_json(report);
   } else {

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 #include <ranges>
+#include <span>
 #include <tuple>
 
 #include "base/error.h"
@@ -40,34 +41,30 @@ std::optional<NodeTime> time_of(const json& event, bool has_dispatches) {
 
 std::vector<NodeTime> read_node_times(const std::filesystem::path& trace, size_t warm_up_runs) {
   const json events = json::parse(open_file(trace));
-  std::vector<const json*> runs;
-  for (const json& event : events) {
-    if (event.at("name") == "model_run") runs.push_back(&event);
-  }
-  if (runs.size() <= warm_up_runs) {
+  const size_t runs = std::ranges::count_if(
+      events, [](const json& event) { return event.at("name") == "model_run"; });
+  if (runs <= warm_up_runs) {
     fail(ErrorCode::kUnsupported, "the model has more nodes than ONNX Runtime's profile holds");
   }
-  const json& first = runs[warm_up_runs]->at("ts");
-  const json& last = runs.back()->at("ts");
-  // A full profile ends inside a run.
-  const int64_t end = last.get<int64_t>() + runs.back()->at("dur").get<int64_t>();
   const bool has_dispatches =
       std::ranges::any_of(events, [](const json& event) { return event.at("cat") == "Kernel"; });
 
-  std::map<std::tuple<std::string, std::string, std::string>, NodeTime> sums;
+  std::map<std::tuple<std::string, std::string, std::string>, std::vector<NodeTime>> calls;
   for (const json& event : events) {
-    if (event.at("ts") < first || event.at("ts") > end) continue;
-    const auto time = time_of(event, has_dispatches);
-    if (!time) continue;
-    const auto [sum, is_new] = sums.try_emplace({time->nodes, time->kernel, time->place}, *time);
-    if (is_new) continue;
-    sum->second.calls += time->calls;
-    sum->second.milliseconds += time->milliseconds;
+    if (const auto time = time_of(event, has_dispatches)) {
+      calls[{time->nodes, time->kernel, time->place}].push_back(*time);
+    }
   }
-  std::vector times(std::from_range, sums | std::views::values);
-  for (NodeTime& time : times) {
-    time.calls /= static_cast<double>(runs.size() - warm_up_runs);
-    time.milliseconds /= static_cast<double>(runs.size() - warm_up_runs);
+  const auto timed_runs = static_cast<double>(runs - warm_up_runs);
+  std::vector<NodeTime> times;
+  for (const auto& each : calls | std::views::values) {
+    // Runs are alike, so the warm-up is dropped by count. The device's clock is only roughly
+    // aligned with the host's.
+    const auto timed = std::span(each).subspan(each.size() * warm_up_runs / runs);
+    NodeTime& mean = times.emplace_back(each.front());
+    mean.calls = static_cast<double>(timed.size()) / timed_runs;
+    mean.milliseconds = 0;
+    for (const NodeTime& call : timed) mean.milliseconds += call.milliseconds / timed_runs;
   }
   std::ranges::stable_sort(times, std::greater{}, &NodeTime::milliseconds);
   return times;

@@ -76,7 +76,8 @@ Json examine_onnxruntime(Faults& faults) try {
       {"path", library.file.string()}, {"version", library.version}, {"refused", library.refusals}};
 } catch (const Error& error) {
   faults.stop(error.what(),
-              fmt::format("Get ONNX Runtime 1.{} or later, as with `pip install onnxruntime`. If "
+              fmt::format("Get ONNX Runtime 1.{} or later, such as the folder capi of "
+                          "Python's onnxruntime package. If "
                           "VULKITE_ONNXRUNTIME is set, nothing else is tried.",
                           provider::kApiVersion));
   return nullptr;
