@@ -33,6 +33,7 @@ namespace {
 
 std::expected<std::string, std::string> run_apart(const std::function<std::string()>& work,
                                                   unsigned limit_seconds) {
+  std::signal(SIGCHLD, SIG_DFL);  // if inherited as ignored, the status would be lost
   std::array<int, 2> ends{};
   const pid_t child = pipe2(ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
   if (child < 0) fail(ErrorCode::kInternal, "cannot start a process: {}", system_reason());

@@ -45,12 +45,13 @@ Json examine() {
     return fault.value("remedy", "").contains(kDriverLists.front());
   });
   const std::string problem =
-      fmt::format("Vulkan's drivers break the process that uses them ({})", whole.error());
-  faults.push_back({{"severity", "error"},
-                    {"problem", problem},
-                    {"remedy",
-                     "Install the GPU's driver again. VK_LOADER_DEBUG=driver shows each one as it "
-                     "loads, and `--device cpu` needs none."}});
+      fmt::format("the process ends early ({}), but only with Vulkan's drivers", whole.error());
+  faults.push_back(
+      {{"severity", "error"},
+       {"problem", problem},
+       {"remedy",
+        "Install the GPU's driver again. VK_LOADER_DEBUG=driver shows each one as it "
+        "loads, and `--device cpu` needs none. If the fault stays, report it with this text."}});
   report.update({{"ok", false}, {"skipped", Json::array({problem})}});
   return report;
 }
