@@ -25,6 +25,9 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 find_package(fmt CONFIG REQUIRED)
 find_package(nlohmann_json CONFIG REQUIRED)
+# GTest sets this too. Left to it, -pthread would appear only at the second configure, and every file
+# would compile again.
+set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
 if(VULKITE_BUILD_TESTS)
   find_package(GTest CONFIG REQUIRED)
@@ -37,3 +40,8 @@ include(cmake/rooms.cmake)
 foreach(room base graph vulkan kernels ops passes plan provider host cli)
   add_subdirectory(src/${room})
 endforeach()
+
+include(cmake/package.cmake)
+if(VULKITE_BUILD_TESTS)
+  add_subdirectory(tests/packages/exporter)
+endif()

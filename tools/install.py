@@ -102,6 +102,7 @@ def ensure(name: str) -> None:
 def install(names: list[str]) -> None:
     if all(is_current(name) for name in names):
         return
+    DEPS.mkdir(exist_ok=True)
     CACHE.mkdir(parents=True, exist_ok=True)
     with (DEPS / ".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

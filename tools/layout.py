@@ -6,7 +6,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 LOCKS = ROOT / "locks"
 DEPS = ROOT / ".deps"
-CACHE = DEPS / "cache"
+CACHE = Path(os.environ.get("VULKITE_DEPS_CACHE") or DEPS / "cache")
+PACKAGES = ROOT / "build/packages"
 CONDA_CHANNEL = "conda-forge"
 PRETENDED_CUDA = "12.9"  # see onnxruntime-headers in locks/direct.toml
 

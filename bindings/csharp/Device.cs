@@ -1,0 +1,47 @@
+using System.Collections.Concurrent;
+using static Vulkite.Native;
+
+namespace Vulkite;
+
+public enum DeviceKind
+{
+    /// <summary>ONNX Runtime's own CPU provider.</summary>
+    Cpu = 1,
+    DiscreteGpu = 2,
+    IntegratedGpu = 3,
+    OtherGpu = 4,
+    /// <summary>Listed only with VULKITE_ALLOW_SOFTWARE=1.</summary>
+    SoftwareGpu = 5,
+}
+
+/// <summary>A GPU or the CPU. Each has one object, which lasts as long as the process.</summary>
+public sealed class Device
+{
+    private static readonly ConcurrentDictionary<string, Device> ById = new();
+
+    // The owner of the handle, so that a device outlives the session or tensor that named it.
+    private readonly DeviceListHandle list;
+
+    private Device(string id)
+    {
+        vulkite_device_list_select(id, PowerPreference.HighPerformance, out list).Check();
+        Handle = vulkite_device_list_get(list, 0);
+    }
+
+    /// <summary>The same in every process and after a reboot. It is also a request for this device.</summary>
+    public string Id => vulkite_device_id(Handle);
+    public string Name => vulkite_device_name(Handle);
+    /// <summary>The driver's name and version.</summary>
+    public string Driver => vulkite_device_driver(Handle);
+    public DeviceKind Kind => vulkite_device_get_kind(Handle);
+    /// <summary>0 for the CPU.</summary>
+    public long MemoryBytes => (long)vulkite_device_memory_bytes(Handle);
+    /// <summary>What vulkite now holds from the device's driver, in this process.</summary>
+    public long HeldBytes => (long)vulkite_device_held_bytes(Handle);
+
+    internal nint Handle { get; }
+
+    public override string ToString() => Name;
+
+    internal static Device Of(nint borrowed) => ById.GetOrAdd(vulkite_device_id(borrowed), id => new Device(id));
+}
