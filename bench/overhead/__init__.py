@@ -1,0 +1,1 @@
+"""What a run costs beyond its work. ./dev overhead builds and runs it."""
