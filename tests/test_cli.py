@@ -28,6 +28,7 @@ from tests.command import (
 from tests.command import scratch_folder as scratch_folder
 from tests.harness import assert_close, reference
 from tests.models import small_classifier
+from tests.stand_ins import with_closed_devices
 
 
 @pytest.fixture
@@ -90,6 +91,22 @@ def test_without_a_driver_gpu_fails_and_auto_says_that_it_uses_the_cpu():
     assert "using the CPU" in warning
     assert cause in warning
     assert_relu_ran()
+
+
+@pytest.mark.usefixtures("relu")
+def test_a_device_that_does_not_open_is_passed_over_only_by_auto():
+    closed = with_closed_devices()
+    cause = f"Vulkan cannot open '{provider.device_name()}'"
+    for order in ["--device", "gpu"], ["--device", provider.device_name()], ["--strict"]:
+        assert cause in refusal(*run_arguments(), *order, **closed)
+    warning = vulkite(*run_arguments(), **closed).stderr
+    assert "using the CPU" in warning
+    assert cause in warning
+    assert_relu_ran()
+    (fault, *_) = (
+        each for each in report("doctor", **closed)["faults"] if cause in each["problem"]
+    )
+    assert "driver" in fault["remedy"]
 
 
 @pytest.mark.usefixtures("relu")

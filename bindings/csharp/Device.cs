@@ -41,6 +41,9 @@ public sealed class Device
 
     internal nint Handle { get; }
 
+    /// <summary>Opens it now, as its first session or tensor would, or throws the cause.</summary>
+    public void Open() => vulkite_device_open(Handle).Check();
+
     public override string ToString() => Name;
 
     internal static Device Of(nint borrowed) => ById.GetOrAdd(vulkite_device_id(borrowed), id => new Device(id));

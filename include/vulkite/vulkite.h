@@ -108,6 +108,8 @@ VULKITE_API const char* vulkite_device_driver(const vulkite_device* device);
 VULKITE_API vulkite_device_kind vulkite_device_get_kind(const vulkite_device* device);
 /* 0 for the CPU. */
 VULKITE_API uint64_t vulkite_device_memory_bytes(const vulkite_device* device);
+/* Opens it now, as its first session or tensor would, or gives the cause. It then stays open. */
+VULKITE_API vulkite_error* vulkite_device_open(const vulkite_device* device);
 /* What vulkite now holds from the device's driver, in this process. 0 for the CPU. */
 VULKITE_API uint64_t vulkite_device_held_bytes(const vulkite_device* device);
 

@@ -46,7 +46,11 @@ bool answers(const ListedDevice& device, std::string_view request) {
 
 std::shared_ptr<Device> ListedDevice::open() const {
   if (!gpu) fail(ErrorCode::kInvalidArgument, "device is the CPU; expected a GPU");
-  return Instance::shared().open(*gpu);
+  try {
+    return Instance::shared().open(*gpu);
+  } catch (const Error& cause) {
+    fail(cause.code(), "Vulkan cannot open '{}': {}", name(), cause.what());
+  }
 }
 
 uint64_t ListedDevice::held_bytes() const {

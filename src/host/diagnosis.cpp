@@ -157,7 +157,7 @@ const char* try_device(const ListedDevice& device, bool has_onnxruntime, Faults&
   try {
     if (!device.is_cpu()) device.open();
   } catch (const Error& error) {
-    faults.warn(fmt::format("Vulkan cannot open '{}': {}", device.name(), error.what()),
+    faults.warn(error.what(),
                 fmt::format("Close programs that fill its memory. {}", kUpdateDriver));
     return "failed";
   }

@@ -99,7 +99,7 @@ void Session::try_gpu(const std::shared_ptr<Runtime>& runtime, const ListedDevic
     try {
       opening.get();
     } catch (const Error& cause) {
-      skipped_.push_back(fmt::format("Vulkan cannot open '{}': {}", gpu.name(), cause.what()));
+      skipped_.emplace_back(cause.what());
       return;
     }
     throw;

@@ -15,6 +15,7 @@ function(add_stand_in name real_name)
 endfunction()
 
 add_stand_in(old_onnxruntime onnxruntime onnxruntime_headers)
+add_stand_in(closed_devices vulkan ${CMAKE_DL_LIBS})
 add_stand_in(shared_semaphores vulkan Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(sharing_app STATIC sharing_app.cpp)
@@ -24,4 +25,4 @@ target_compile_definitions(sharing_app PRIVATE $<TARGET_PROPERTY:vulkite_vulkan,
 
 add_executable(cpp_imports imports.cpp)
 target_link_libraries(cpp_imports PRIVATE vulkite sharing_app vulkite_provider GTest::gtest_main)
-target_compile_definitions(cpp_imports PRIVATE LIBVULKITE="$<TARGET_FILE:vulkite>")
+set_target_properties(cpp_imports PROPERTIES BUILD_RPATH_USE_ORIGIN ON)

@@ -1,5 +1,6 @@
 // An app shares its memory and a semaphore with vulkite, through the C++ header and through ONNX
-// Runtime's importer. The working directory holds model.onnx, which negates a vector of floats.
+// Runtime's importer. The working directory holds model.onnx, which negates a vector of floats,
+// and LIBVULKITE names the library.
 
 #include <gtest/gtest.h>
 #include <onnxruntime_c_api.h>
@@ -156,7 +157,8 @@ class Importer : public testing::Test {
   }
 
   const OrtEpDevice* register_provider() const {
-    ort_.check(ort_->RegisterExecutionProviderLibrary(environment_.get(), "vulkite", LIBVULKITE));
+    ort_.check(ort_->RegisterExecutionProviderLibrary(environment_.get(), "vulkite",
+                                                      environment_variable("LIBVULKITE").c_str()));
     return *std::ranges::find(listed_devices(), std::string("VulkiteExecutionProvider"),
                               ort_->EpDevice_EpName);
   }

@@ -2,7 +2,6 @@
 // imports: timeline semaphores shared by file descriptor. The file holds a count, and a thread
 // keeps that and each semaphore at the greater of the two.
 
-#include <dlfcn.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <vulkan/vulkan_core.h>
@@ -17,16 +16,14 @@
 #include <thread>
 #include <vector>
 
-#include "base/environment.h"
+#include "real_loader.h"
 
 namespace {
 
 constexpr std::string_view kExtension = VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME;
 
 struct State {
-  PFN_vkGetInstanceProcAddr find = reinterpret_cast<PFN_vkGetInstanceProcAddr>(
-      dlsym(dlopen(vulkite::environment_variable("REAL_LOADER").c_str(), RTLD_NOW),
-            "vkGetInstanceProcAddr"));
+  PFN_vkGetInstanceProcAddr find = real_loader();
   std::atomic<VkInstance> instance = VK_NULL_HANDLE;
   std::mutex mutex;
   std::map<VkSemaphore, std::jthread> mirrors;

@@ -16,7 +16,7 @@ from tests.packages.clean_room import (
     build_with_dotnet,
     run_clean,
 )
-from tests.test_imports import with_shared_semaphores
+from tests.stand_ins import with_shared_semaphores
 from tests.test_loading import OLD
 from tools.layout import ROOT
 from tools.toolchains import DOTNET_APP_VARIABLES

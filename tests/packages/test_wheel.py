@@ -20,6 +20,7 @@ from tests.packages.clean_room import (
     run_clean,
     run_offline,
 )
+from tests.stand_ins import with_closed_devices
 from tests.validation import run_child
 from tools.install import install
 from tools.layout import CACHE, DEPS, ROOT
@@ -112,7 +113,11 @@ for arguments in [{"device": "voodoo"}, {"device": "npu"}, {"power": "eco"}, {"o
         assert cause in line
 
 
-def test_without_a_driver_auto_warns_and_the_rest_fail(venv):
+@pytest.mark.parametrize(
+    ("variables", "cause"),
+    [(NO_DRIVER.copy, "no usable Vulkan GPU"), (with_closed_devices, "Vulkan cannot open")],
+)
+def test_without_a_gpu_auto_warns_and_the_rest_fail(venv, variables, cause):
     code = """
 with warnings.catch_warnings(record=True) as caught:
     warnings.simplefilter("always")
@@ -123,10 +128,10 @@ for arguments in [{"device": "gpu"}, {"strict": True}]:
     except vulkite.VulkiteError as error:
         print(repr(error))
 """
-    auto, gpu, strict = python(venv, code, environment=NO_DRIVER).stdout.splitlines()
+    auto, gpu, strict = python(venv, code, environment=variables()).stdout.splitlines()
     assert auto.startswith("[1.0, -2.0] FallbackWarning")
     assert "Vulkan" in auto
-    assert "no usable Vulkan GPU" in gpu
+    assert cause in gpu
     assert "the session is strict" in strict
 
 

@@ -1,10 +1,12 @@
 """The devices that answer a request. The library chooses and orders them."""
 
+import contextlib
 import ctypes
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from onnxruntime_ep_vulkite._library import call, check
+from onnxruntime_ep_vulkite._library import VulkiteError, call, check
 
 Power = Literal["high-performance", "low"]  # in the order of vulkite_power_preference
 Kind = Literal["cpu", "discrete", "integrated", "other", "software"]  # of vulkite_device_kind
@@ -38,12 +40,9 @@ def read_device(handle: int) -> Device:
     )
 
 
-def list_devices(request: str = "auto", *, power: Power = "high-performance") -> DeviceList:
-    """Lists the devices that answer `request`, or raises VulkiteError if none does.
-
-    A request is "auto" (all, with the CPU last), "gpu", "npu", "cpu", a device's id, or a part of
-    its name. With `power="low"`, integrated GPUs come before discrete ones.
-    """
+@contextlib.contextmanager
+def selected(request: str, power: Power) -> Iterator[tuple[list[int], list[str]]]:
+    """The devices' handles, and what was left out."""
     powers = get_args(Power)
     if power not in powers:
         raise ValueError(f"power is {power!r}; expected one of {powers}")
@@ -52,9 +51,31 @@ def list_devices(request: str = "auto", *, power: Power = "high-performance") ->
     try:
         devices = range(call("device_list_count", found))
         skipped = range(call("device_list_skipped_count", found))
-        return DeviceList(
-            tuple(read_device(call("device_list_get", found, index)) for index in devices),
-            tuple(call("device_list_skipped", found, index) for index in skipped),
+        yield (
+            [call("device_list_get", found, index) for index in devices],
+            [call("device_list_skipped", found, index) for index in skipped],
         )
     finally:
         call("device_list_release", found)
+
+
+def list_devices(request: str = "auto", *, power: Power = "high-performance") -> DeviceList:
+    """Lists the devices that answer `request`, or raises VulkiteError if none does.
+
+    A request is "auto" (all, with the CPU last), "gpu", "npu", "cpu", a device's id, or a part of
+    its name. With `power="low"`, integrated GPUs come before discrete ones.
+    """
+    with selected(request, power) as (handles, skipped):
+        return DeviceList(tuple(map(read_device, handles)), tuple(skipped))
+
+
+def open_first(request: str, power: Power) -> tuple[Device, str]:
+    """The first device that opens, and why any was passed over."""
+    with selected(request, power) as (handles, skipped):
+        for handle in handles:
+            try:
+                check(call("device_open", handle))
+                return read_device(handle), "; ".join(skipped)
+            except VulkiteError as error:
+                skipped.append(str(error))
+        raise VulkiteError("; ".join(skipped))

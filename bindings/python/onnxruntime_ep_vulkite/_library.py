@@ -18,6 +18,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "device_list_get": (c_void_p, c_void_p, c_size_t),
     "device_list_skipped_count": (c_size_t, c_void_p),
     "device_list_skipped": (c_char_p, c_void_p, c_size_t),
+    "device_open": (c_void_p, c_void_p),
     "device_id": (c_char_p, c_void_p),
     "device_name": (c_char_p, c_void_p),
     "device_driver": (c_char_p, c_void_p),
@@ -27,7 +28,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
 
 
 class VulkiteError(RuntimeError):
-    """No device answers a request. The message gives the causes."""
+    """No device answers a request, or none opens. The message gives the causes."""
 
 
 def get_library_path() -> str:

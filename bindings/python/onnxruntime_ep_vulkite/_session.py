@@ -8,7 +8,7 @@ import warnings
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from onnxruntime_ep_vulkite._devices import Device, Power, list_devices
+from onnxruntime_ep_vulkite._devices import Device, Power, open_first
 from onnxruntime_ep_vulkite._library import VulkiteError, get_ep_name, get_library_path
 
 # Imported late: a user of GenAI or of the command need not have it, nor wait for it.
@@ -49,7 +49,7 @@ def create_session(
     options: onnxruntime.SessionOptions | None = None,
     provider_options: Mapping[str, str] | None = None,
 ) -> onnxruntime.InferenceSession:
-    """Opens a model on the first device of `list_devices(device, power=power)`.
+    """Opens a model on the first device of `list_devices(device, power=power)` that opens.
 
     Only "auto" may take the CPU unasked, and it then warns with a FallbackWarning. ONNX Runtime
     logs a warning if the GPU leaves nodes to the CPU. With `strict`, both are errors.
@@ -61,8 +61,7 @@ def create_session(
     options = options or onnxruntime.SessionOptions()
     if options.has_providers():
         raise ValueError("options has a provider already; each session needs its own options")
-    found = list_devices(device, power=power)
-    chosen, causes = found.devices[0], "; ".join(found.skipped)
+    chosen, causes = open_first(device, power)
     if causes and strict and chosen.kind == "cpu":
         raise VulkiteError(f"the session is strict, and there is no usable Vulkan GPU: {causes}")
     if causes:
