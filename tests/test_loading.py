@@ -101,3 +101,25 @@ def test_the_error_names_each_file_tried():
     assert tried[1] == f"{foreign}: invalid ELF header"
     assert tried[2] == "/usr/local/lib: it has no libonnxruntime.so*"
     assert "elsewhere" not in outcome["error"]
+
+
+TWO_COPIES = """
+import sys
+from tests.c_api import Api
+
+copies = [Api(path) for path in sys.argv[1:]]
+sessions = [api.make("session_open", b"model.onnx", None) for api in copies]
+inputs = [api.upload(api.session_device(session), [-1, value])
+          for value, (api, session) in enumerate(zip(copies, sessions), 1)]
+for api, session, x in zip(copies, sessions, inputs):
+    print(api.session_claimed_node_count(session), api.take(*api.run(session, [x], [None])))
+"""
+
+
+@pytest.mark.smoke
+def test_two_copies_of_the_library_share_one_onnxruntime():
+    save_model(RELU)
+    copies = [place(LIBRARY, f"{plugin}/libvulkite.so") for plugin in ("one", "other")]
+    variables = {"PYTHONPATH": ROOT, "VULKITE_ONNXRUNTIME": ONNXRUNTIME}
+    process = run_child([sys.executable, "-c", TWO_COPIES, *copies], environment=variables)
+    assert process.stdout.splitlines() == ["1 [0.0, 1.0]", "1 [0.0, 2.0]"]

@@ -6,12 +6,14 @@ namespace Vulkite;
 public sealed class Fence : IDisposable
 {
     private readonly FenceHandle handle;
+    private readonly FenceWatcher watcher;
     private readonly int outputCount;
     private readonly Lazy<Task> completion;
 
     internal Fence(FenceHandle handle, int outputCount, FenceWatcher watcher)
     {
         this.handle = handle;
+        this.watcher = watcher;
         this.outputCount = outputCount;
         long place = watcher.NextPlace();
         completion = new(() => watcher.Watch(handle, place));
@@ -22,6 +24,7 @@ public sealed class Fence : IDisposable
     {
         bool done = Wait(handle.Value, timeout ?? Timeout.InfiniteTimeSpan);
         GC.KeepAlive(handle);
+        GC.KeepAlive(watcher);
         return done;
     }
 

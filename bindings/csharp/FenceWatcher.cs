@@ -4,7 +4,7 @@ namespace Vulkite;
 /// Completes the tasks of one session's fences, on one thread of its own. The session's runs end in
 /// order, so it is enough to wait for the earliest.
 /// </summary>
-internal sealed class FenceWatcher
+internal sealed class FenceWatcher(SessionHandle session)
 {
     // How soon it notices that a still earlier run is now awaited.
     private static readonly TimeSpan Step = TimeSpan.FromMilliseconds(10);
@@ -14,7 +14,11 @@ internal sealed class FenceWatcher
     private long submitted;
     private bool hasThread;
 
-    public long NextPlace() => Interlocked.Increment(ref submitted);
+    /// <summary>Not collected while a fence is held or awaited.</summary>
+    public SessionHandle Session { get; } = session;
+
+    /// <summary>The caller holds the lock under which it submitted the run.</summary>
+    public long NextPlace() => ++submitted;
 
     public Task Watch(FenceHandle fence, long place)
     {

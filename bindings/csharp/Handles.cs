@@ -30,7 +30,15 @@ internal sealed class OptionsHandle() : Handle(vulkite_session_options_release);
 
 internal sealed class SemaphoreHandle() : Handle(vulkite_semaphore_release);
 
-internal sealed class SessionHandle() : Handle(vulkite_session_release);
+internal sealed class SessionHandle() : Handle(vulkite_session_release)
+{
+    // Releasing waits for the session's runs, and the finaliser's thread serves the whole process.
+    protected override void Dispose(bool disposing)
+    {
+        if (disposing) base.Dispose(true);
+        else new Thread(() => base.Dispose(true)) { IsBackground = true }.UnsafeStart();
+    }
+}
 
 internal sealed class TensorHandle() : Handle(vulkite_tensor_release)
 {

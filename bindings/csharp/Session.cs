@@ -8,7 +8,8 @@ public sealed class Session : IDisposable
     private const int MostHandlesOnStack = 256;
 
     private readonly SessionHandle handle;
-    private readonly FenceWatcher watcher = new();
+    private readonly FenceWatcher watcher;
+    private readonly Lock submitting = new();
 
     /// <summary>Loads the ONNX model at <paramref name="path"/>.</summary>
     public Session(string path, SessionOptions? options = null)
@@ -17,6 +18,7 @@ public sealed class Session : IDisposable
     private Session(SessionHandle opened)
     {
         handle = opened;
+        watcher = new(handle);
         Inputs = Collect(handle, vulkite_session_input_count, vulkite_session_input, ValueInfo.Of);
         Outputs = Collect(handle, vulkite_session_output_count, vulkite_session_output, ValueInfo.Of);
         Device = Device.Of(vulkite_session_device(handle));
@@ -92,13 +94,16 @@ public sealed class Session : IDisposable
         var feeds = Tensor.Handles(inputs, new nint[inputs.Length]);
         var fetches = Tensor.Handles(outputs, new nint[outputs.IsEmpty ? Outputs.Count : outputs.Length]);
         var (before, after) = (ExternalSemaphore.Convert(wait), ExternalSemaphore.Convert(signal));
-        vulkite_session_submit(
-            handle, feeds, (nuint)feeds.Length, fetches, (nuint)fetches.Length,
-            wait is null ? null : &before, signal is null ? null : &after, out var fence).Check();
-        KeepAlive(inputs);
-        KeepAlive(outputs);
-        KeepAlive([wait, signal]);
-        return new Fence(fence, Outputs.Count, watcher);
+        lock (submitting)
+        {
+            vulkite_session_submit(
+                handle, feeds, (nuint)feeds.Length, fetches, (nuint)fetches.Length,
+                wait is null ? null : &before, signal is null ? null : &after, out var fence).Check();
+            KeepAlive(inputs);
+            KeepAlive(outputs);
+            KeepAlive([wait, signal]);
+            return new Fence(fence, Outputs.Count, watcher);
+        }
     }
 
     /// <summary>

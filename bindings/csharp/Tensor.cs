@@ -82,7 +82,7 @@ public sealed unsafe class Tensor : IDisposable
     /// The elements of a host tensor, in place. The span is valid until the tensor is disposed of or
     /// collected, so hold the tensor with <c>using</c>. It does not wait for submitted runs.
     /// </summary>
-    public Span<T> AsSpan<T>() where T : unmanaged
+    public Span<T> DangerousGetSpan<T>() where T : unmanaged
     {
         RequireType<T>();
         if (Device.Kind != DeviceKind.Cpu)

@@ -35,5 +35,5 @@ int main(int argc, char** argv) {
   vulkite_tensor_release(output);
   vulkite_tensor_release(image);
   vulkite_session_release(session);
-  return has_scores ? EXIT_SUCCESS : EXIT_FAILURE;
+  if (!has_scores) return EXIT_FAILURE;
 }

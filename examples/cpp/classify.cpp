@@ -1,5 +1,6 @@
 // Usage: classify MODEL IMAGE. Prints the likeliest class and the device that found it.
 #include <algorithm>
+#include <iostream>
 #include <print>
 #include <vulkite/vulkite.hpp>
 
@@ -10,6 +11,6 @@ int main(int argc, char** argv) try {
   const auto best = std::ranges::max_element(scores) - scores.begin();
   std::println("class {} on {}", best, session.device().name());
 } catch (const std::exception& error) {
-  std::println(stderr, "{}", error.what());
+  std::cerr << error.what() << '\n';
   return 1;
 }

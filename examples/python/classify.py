@@ -15,10 +15,11 @@ parser.add_argument("model", help="a classifier of 224 x 224 images, float32 and
 parser.add_argument("image")
 arguments = parser.parse_args()
 
-session = vulkite.create_session(arguments.model)
+device = vulkite.list_devices().devices[0]
+session = vulkite.create_session(arguments.model, device.id, strict=True)
 
 photo = ImageOps.fit(Image.open(arguments.image).convert("RGB"), (224, 224))
 pixels = (np.asarray(photo) / 255 - IMAGENET_MEAN) / IMAGENET_DEVIATION
 batch = pixels.transpose(2, 0, 1)[None].astype(np.float32)
 scores = session.run(None, {session.get_inputs()[0].name: batch})[0]
-print(f"class {scores.argmax()} on {vulkite.list_devices().devices[0].name}")
+print(f"class {scores.argmax()} on {device.name}")

@@ -3,6 +3,7 @@
 import argparse
 import os
 import site
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -30,8 +31,13 @@ def run_batches(model: bytes, request: str, batches: list[NDArray[Any]]) -> list
     workers = []
     for node in filter(lambda node: node["Alive"], ray.nodes()):
         there = ray.remote(num_cpus=0, label_selector={"ray.io/node-id": node["NodeID"]})
-        found = ray.get(there(vulkite.list_devices).remote(request))
-        workers += [there(Worker).remote(model, device) for device in found.devices]
+        try:
+            found = ray.get(there(vulkite.list_devices).remote(request))
+            workers += [there(Worker).remote(model, device) for device in found.devices]
+        except vulkite.VulkiteError as error:  # a head node often has no GPU
+            print(f"no worker on {node['NodeManagerHostname']}: {error}", file=sys.stderr)
+    if not workers:
+        sys.exit(f"no node has a device for '{request}'")
     pool = ray.util.ActorPool(workers)
     return list(pool.map(lambda worker, batch: worker.run.remote(batch), batches))
 

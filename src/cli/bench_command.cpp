@@ -15,13 +15,22 @@ namespace {
 constexpr size_t kMaxQueuedRuns = 10'000;  // each takes memory until it is issued
 constexpr size_t kMaxTracedRuns = 10;
 
+// Wrong in every bit, so that a run that writes nothing is seen.
+std::vector<Array> inverted(std::span<const Array> results) {
+  std::vector<Array> arrays(std::from_range, results);
+  for (Array& array : arrays) {
+    for (char& byte : array.bytes) byte = static_cast<char>(~byte);
+  }
+  return arrays;
+}
+
 // With the outputs given, a run allocates nothing.
 struct Workload {
   Workload(Session session, std::span<const Array> given, std::span<const Array> results,
            const Memory& memory)
       : model(std::move(session)),
         inputs(to_tensors(given, memory)),
-        outputs(to_tensors(results, memory)) {}
+        outputs(to_tensors(inverted(results), memory)) {}
 
   void run(size_t count) const {
     for (size_t done = 0; done < count; ++done) model.run(inputs, outputs);
@@ -101,9 +110,9 @@ Run time_model(const ModelOptions& model_options, const InputOptions& input_opti
   const auto work_in = [&](const Memory& memory) {
     return Workload(model, run.inputs, run.outputs, memory);
   };
+  report["on_device_ms"] = time_one_by_one(work_in({.device = model.device()}), options);
   {
     const Workload work = work_in({.device = model.device()});
-    report["on_device_ms"] = time_one_by_one(work, options);
     report["queued_ms"] = time_queued(work, options);
     report["device_bytes"] = model.device().held_bytes();
     report["host_peak_bytes"] = host_peak_bytes();

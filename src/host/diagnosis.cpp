@@ -121,9 +121,7 @@ std::string remedy_for_no_device() {
 void judge_choice(const DeviceList& list, Faults& faults) {
   const ListedDevice& best = list.devices.front();
   for (const std::string& cause : list.skipped) {
-    // Mesa brings a software device to most machines, and beside a GPU it is no loss.
     const bool is_software = cause.contains("VULKITE_ALLOW_SOFTWARE");
-    if (is_software && !best.is_cpu()) continue;
     std::string remedy = is_software ? remedy_for_no_device() : kUpdateDriver;
     if (cause.contains("VULKITE_MASK")) remedy = "Correct VULKITE_MASK, or unset it.";
     if (survey_loader().devices.empty()) remedy = remedy_for_no_device();

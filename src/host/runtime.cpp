@@ -58,8 +58,8 @@ const OrtEpDevice* Runtime::find_listed(const ListedDevice& gpu) const {
 const OrtEpDevice* Runtime::provider_device(const ListedDevice& gpu) {
   const std::scoped_lock lock(mutex_);
   if (const OrtEpDevice* device = find_listed(gpu)) return device;
-  check(ort().RegisterExecutionProviderLibrary(environment(), provider::kHostRegistration,
-                                               own_library_path().c_str()),
+  check(ort().RegisterExecutionProviderLibrary(
+            environment(), provider::host_registration_name().c_str(), own_library_path().c_str()),
         "cannot register the provider");
   if (const OrtEpDevice* device = find_listed(gpu)) return device;
   fail(ErrorCode::kNotFound, "ONNX Runtime does not list the device '{}'", gpu.name());

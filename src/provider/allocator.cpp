@@ -1,6 +1,7 @@
 #include "provider/allocator.h"
 
 #include <algorithm>
+#include <bit>
 #include <ranges>
 #include <utility>
 
@@ -14,6 +15,12 @@ namespace {
 constexpr size_t kMaxIdleBuffers = 64;
 
 }  // namespace
+
+uint32_t vendor_id() {
+  // "V", and the number of a page of this copy.
+  const uintptr_t page = std::bit_cast<uintptr_t>(&kMaxIdleBuffers) >> 12U;
+  return 0x56000000U | static_cast<uint32_t>(page & 0xFFFFFFU);
+}
 
 Allocator::Allocator(const OrtMemoryInfo* info, DeviceSource device, uint64_t max_idle_bytes)
     : OrtAllocator{}, info_(info), device_(std::move(device)), max_idle_bytes_(max_idle_bytes) {

@@ -12,9 +12,10 @@
 
 namespace vulkite::provider {
 
-// What marks an OrtMemoryInfo as ours: "Vkit", beyond PCI's 16 bits. With the GPU maker's own
-// number, ONNX Runtime would take our tensors and those of CUDA or MIGraphX for one memory.
-inline constexpr uint32_t kVendorId = 0x566B6974;
+// What marks an OrtMemoryInfo as ours, beyond PCI's 16 bits. With the GPU maker's own number, ONNX
+// Runtime would take our tensors and those of CUDA or MIGraphX for one memory. For the same reason,
+// each copy of this library in a process has its own.
+uint32_t vendor_id();
 
 // Gives ONNX Runtime one Buffer for each allocation. Thread-safe.
 class Allocator : public OrtAllocator {

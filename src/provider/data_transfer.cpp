@@ -15,7 +15,7 @@ namespace {
 constexpr uint64_t kRelayBytes = uint64_t{16} << 20U;
 
 bool is_ours(const Runtime& ort, const OrtMemoryDevice* memory) {
-  return ort.ep().MemoryDevice_GetVendorId(memory) == kVendorId;
+  return ort.ep().MemoryDevice_GetVendorId(memory) == vendor_id();
 }
 
 bool is_host(const Runtime& ort, const OrtMemoryDevice* memory) {

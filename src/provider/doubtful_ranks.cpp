@@ -51,8 +51,8 @@ void GraphReader::doubt_ranks(const OrtGraph* graph) {
     for (const OrtNode* node : list_nodes(graph)) {
       try {
         doubt_results(node);
-      } catch (
-          const Error&) {  // NOLINT(bugprone-empty-catch): it is declined when it is read again
+      } catch (const Error&) {
+        continue;  // it is declined when it is read again
       }
     }
   } while (repeats && doubt_carried_values(graph));

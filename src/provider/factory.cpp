@@ -65,13 +65,15 @@ OrtOwned<OrtKeyValuePairs> make_pairs(
 
 }  // namespace
 
+std::string host_registration_name() { return fmt::format("vulkite-host-{:x}", vendor_id()); }
+
 Factory::Factory(const Runtime& ort, int ort_minor_version, std::string_view registered_name,
                  const OrtLogger* logger)
-    : OrtEpFactory{}, ort_(ort), is_hosts_(registered_name == kHostRegistration) {
+    : OrtEpFactory{}, ort_(ort), is_hosts_(registered_name == host_registration_name()) {
   ort_version_supported = kApiVersion;
   GetName = [](const OrtEpFactory*) noexcept { return kProviderName; };
   GetVendor = [](const OrtEpFactory*) noexcept { return "vulkite"; };
-  GetVendorId = [](const OrtEpFactory*) noexcept { return kVendorId; };
+  GetVendorId = [](const OrtEpFactory*) noexcept { return vendor_id(); };
   GetVersion = [](const OrtEpFactory*) noexcept { return VULKITE_VERSION; };
   // ONNX Runtime's own list misses GPUs, in containers for one, and cannot be matched to Vulkan's.
   GetSupportedDevices = [](OrtEpFactory* self, const OrtHardwareDevice* const*, size_t,
@@ -173,8 +175,8 @@ void Factory::list_device(const Adapter& adapter, int memory_id) {
       ort_.ep().ReleaseHardwareDevice);
   OrtOwned<OrtMemoryInfo> memory(
       ort_.get<OrtMemoryInfo*>(ort_->CreateMemoryInfo_V2, "Vulkite", OrtMemoryInfoDeviceType_GPU,
-                               kVendorId, memory_id, OrtDeviceMemoryType_DEFAULT, kDefaultAlignment,
-                               OrtDeviceAllocator),
+                               vendor_id(), memory_id, OrtDeviceMemoryType_DEFAULT,
+                               kDefaultAlignment, OrtDeviceAllocator),
       ort_->ReleaseMemoryInfo);
   devices_.push_back({&adapter, std::move(hardware), std::move(memory)});
 }

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -10,8 +11,8 @@
 
 namespace vulkite::provider {
 
-// The name under which the C API registers the library, which an app's own cannot clash with.
-inline constexpr const char* kHostRegistration = "vulkite-host";
+// The name under which the C API registers this copy of the library.
+std::string host_registration_name();
 
 // The provider as registered with one ONNX Runtime: its devices, and what makes sessions on them.
 class Factory : public OrtEpFactory {

@@ -77,14 +77,16 @@ void list_adapters(Instance::Handles& handles, AdapterList& list) {
   const auto found = physical_devices(handles);
   if (found.empty()) fail(ErrorCode::kNotFound, "no Vulkan driver found a device");
 
+  std::vector<std::string> software;
   for (VkPhysicalDevice handle : found) {
     try {
       auto [adapter, physical] = describe_device(handles.vk, handle);
       if (adapter.kind == AdapterKind::kSoftware &&
           environment_variable("VULKITE_ALLOW_SOFTWARE") != "1") {
-        fail(ErrorCode::kUnsupported,
-             "{} is a software Vulkan device; set VULKITE_ALLOW_SOFTWARE=1 to use it",
-             adapter.name);
+        software.push_back(
+            fmt::format("{} is a software Vulkan device; set VULKITE_ALLOW_SOFTWARE=1 to use it",
+                        adapter.name));
+        continue;
       }
       apply_mask(adapter.abilities);
       // A driver that is installed twice lists its device twice.
@@ -95,6 +97,8 @@ void list_adapters(Instance::Handles& handles, AdapterList& list) {
       list.skipped.emplace_back(error.what());
     }
   }
+  // Mesa brings one to most machines, and beside a GPU it is no loss.
+  if (list.usable.empty()) list.skipped.append_range(software);
   std::ranges::stable_sort(list.usable, {}, [](const Adapter& adapter) {
     return std::pair(adapter.kind, ~adapter.memory_bytes);
   });

@@ -10,6 +10,9 @@ internal static class Checks
 
     private static Tensor Floats(params float[] values) => Tensor.From<float>(values, [values.Length]);
 
+    [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+    private static Fence SubmitOnASessionOfItsOwn(SemaphoreValue wait) => Negation().Submit([Floats(1)], wait: wait);
+
     private static void Fails(ErrorCode code, string text, Action action) =>
         That(Throws<VulkiteException>(action, text).Code == code);
 
@@ -64,10 +67,10 @@ internal static class Checks
         using var session = Negation();
         using var pinned = Tensor.Pinned(ElementType.Float32, [2], gpu);
         using var onDevice = new Tensor(ElementType.Float32, [2], gpu);
-        pinned.AsSpan<float>().Fill(4);
+        pinned.DangerousGetSpan<float>().Fill(4);
         session.Run([pinned], [onDevice]);
         session.Run([onDevice], [pinned]);
-        Same([.. onDevice.ToArray<float>(), .. pinned.AsSpan<float>()], -4f, -4, 4, 4);
+        Same([.. onDevice.ToArray<float>(), .. pinned.DangerousGetSpan<float>()], -4f, -4, 4, 4);
 
         long before = gpu.HeldBytes;
         var large = new Tensor(ElementType.UInt8, [100_000_000], gpu);
@@ -98,7 +101,7 @@ internal static class Checks
 
         var session = Negation();
         var onDevice = new Tensor(ElementType.Float32, [1], session.Device);
-        Throws<InvalidOperationException>(() => onDevice.AsSpan<float>(), "use Read");
+        Throws<InvalidOperationException>(() => onDevice.DangerousGetSpan<float>(), "use Read");
         Throws<VulkiteException>(() => session.Run(), "input_count");
         Throws<VulkiteException>(() => session.Run([null!]), "input 'x'");
         var input = Floats(1);
@@ -179,7 +182,15 @@ internal static class Checks
         var results = await Task.WhenAll(behind);
         Same(results.Select(outputs => -(int)outputs[0].ToArray<float>()[0]), [.. Enumerable.Range(0, 20)]);
 
-        var abandoned = session.Submit([input], wait: semaphore.At(3)).WaitAsync();
+        var unowned = SubmitOnASessionOfItsOwn(semaphore.At(3)).WaitAsync();
+        GC.Collect();
+        GC.WaitForPendingFinalizers();
+        await Task.Delay(4 * AWhile);
+        That(!unowned.IsCompleted);
+        app.Signal(3);
+        await unowned;
+
+        var abandoned = session.Submit([input], wait: semaphore.At(4)).WaitAsync();
         session.Dispose();
         That(await Task.WhenAny(abandoned) == abandoned);
         Throws<VulkiteException>(abandoned, "was released");
