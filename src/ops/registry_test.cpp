@@ -1,7 +1,6 @@
 #include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
-#include <filesystem>
 #include <fstream>
 #include <map>
 #include <set>
@@ -27,8 +26,7 @@ std::string table_of_operators() {
 
 TEST(Registry, TheDocumentedTableIsTheGeneratedOne) {
   std::ostringstream page;
-  page << std::ifstream(std::filesystem::path(__FILE__).parent_path() / "../../docs/operators.md")
-              .rdbuf();
+  page << std::ifstream("docs/operators.md").rdbuf();  // tests run in the checkout's root
   EXPECT_NE(page.str().find(table_of_operators()), std::string::npos)
       << "docs/operators.md should have this table:\n"
       << table_of_operators();
