@@ -25,6 +25,9 @@ constexpr std::string_view kExtension = VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_N
 struct State {
   PFN_vkGetInstanceProcAddr find = real_loader();
   std::atomic<VkInstance> instance = VK_NULL_HANDLE;
+  // The validation layer notes a signal only after the driver has. A wait that is submitted in
+  // between stays unresolved there, and later crashes it.
+  std::mutex signal_mutex;
   std::mutex mutex;
   std::map<VkSemaphore, std::jthread> mirrors;
 };
@@ -50,6 +53,7 @@ void share(VkDevice device, VkSemaphore semaphore, int descriptor) {
       const VkSemaphoreSignalInfo info{.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO,
                                        .semaphore = semaphore,
                                        .value = shared};
+      const std::scoped_lock lock(state().signal_mutex);
       if (shared > own) REAL(vkSignalSemaphore)(device, &info);
     }
   };
@@ -58,6 +62,11 @@ void share(VkDevice device, VkSemaphore semaphore, int descriptor) {
   // The main thread's own objects go first at exit, before the layers that the mirrors call.
   thread_local const std::shared_ptr<State> stop_at_exit(&state(),
                                                          [](State* all) { all->mirrors.clear(); });
+}
+
+VkResult submit(VkQueue queue, uint32_t count, const VkSubmitInfo* batches, VkFence fence) {
+  const std::scoped_lock lock(state().signal_mutex);
+  return REAL(vkQueueSubmit)(queue, count, batches, fence);
 }
 
 VkResult export_semaphore(VkDevice device, const VkSemaphoreGetFdInfoKHR* info, int* descriptor) {
@@ -131,6 +140,7 @@ PFN_vkVoidFunction replacement(std::string_view name) {
       {"vkEnumerateDeviceExtensionProperties", any(list_extensions)},
       {"vkGetPhysicalDeviceExternalSemaphoreProperties", any(describe_semaphores)},
       {"vkCreateDevice", any(create_device)},
+      {"vkQueueSubmit", any(submit)},
       {"vkCreateSemaphore", any(create_semaphore)},
       {"vkDestroySemaphore", any(destroy_semaphore)},
       {"vkGetSemaphoreFdKHR", any(export_semaphore)},
