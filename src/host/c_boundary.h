@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "host/diagnosis.h"
 #include "host/handle_table.h"
 #include "host/session.h"
 #include "vulkite/vulkite.h"
@@ -24,6 +25,7 @@ Session* object_of(const vulkite_session*);
 Fence* object_of(const vulkite_fence*);
 ValueInfo* object_of(const vulkite_value_info*);
 DeclinedNode* object_of(const vulkite_node_info*);
+Diagnosis* object_of(const vulkite_diagnosis*);
 
 template <class Handle>
 using Plain = std::remove_pointer_t<decltype(object_of(std::declval<Handle*>()))>;

@@ -1,8 +1,4 @@
 #include "host/c_boundary.h"
-#include "host/diagnosis.h"
-
-// Beside the handle's own type, where c_boundary.h's templates find it.
-vulkite::host::Diagnosis* object_of(const vulkite_diagnosis*);
 
 using namespace vulkite::host;
 

@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::string_view kRunFailed = "the run failed";
 
-std::vector<OrtValue*> values_of(const auto& tensors, const std::vector<size_t>& indices) {
+std::vector<OrtValue*> values_of(const auto& tensors, const auto& indices) {
   std::vector<OrtValue*> values;
   values.reserve(indices.size());
   for (const size_t index : indices) {
@@ -35,10 +35,7 @@ Runner::Runner(std::shared_ptr<Runtime> runtime, ListedDevice device, OwnedSessi
       session_(std::move(session)),
       inputs_(inputs_of(session_.get())),
       outputs_(outputs_of(session_.get())) {
-  for (const ValueInfo& input : inputs_) {
-    feeds_.indices.push_back(feeds_.names.size());
-    feeds_.names.push_back(input.name.c_str());
-  }
+  for (const ValueInfo& input : inputs_) input_names_.push_back(input.name.c_str());
   for (size_t index = 0; index < outputs_.size(); ++index) {
     const std::string& name = outputs_[index].name;
     if (const size_t input = index_of(inputs_, name); input < inputs_.size()) {
@@ -82,9 +79,9 @@ void Runner::check_arguments(const Inputs& inputs, const Outputs& outputs) const
 }
 
 void Runner::run_to_host(const Inputs& inputs, Outputs& outputs) const {
-  const auto feeds = values_of(inputs, feeds_.indices);
+  const auto feeds = values_of(inputs, std::views::iota(0UZ, inputs.size()));
   auto values = values_of(outputs, fetches_.indices);
-  check(ort().Run(session(), nullptr, feeds_.names.data(), feeds.data(), feeds.size(),
+  check(ort().Run(session(), nullptr, input_names_.data(), feeds.data(), feeds.size(),
                   fetches_.names.data(), values.size(), values.data()),
         kRunFailed);
   for (const auto [index, value] : std::views::zip(fetches_.indices, values)) {
@@ -97,7 +94,7 @@ void Runner::run_to_device(const Inputs& inputs, Outputs& outputs) const {
   OrtIoBinding* binding = nullptr;
   check(ort().CreateIoBinding(session(), &binding));
   const OrtOwned<OrtIoBinding, &OrtApi::ReleaseIoBinding> owned(binding);
-  for (const auto [name, input] : std::views::zip(feeds_.names, inputs)) {
+  for (const auto [name, input] : std::views::zip(input_names_, inputs)) {
     check(ort().BindInput(binding, name, input->value()), kRunFailed);
   }
   const OrtMemoryInfo* memory = runtime_->memory_info(device_);

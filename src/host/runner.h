@@ -28,8 +28,8 @@ class Runner : public std::enable_shared_from_this<Runner> {
   Outputs run(const Inputs& inputs, Outputs outputs, NewOutputs place) const;
 
  private:
-  // What ONNX Runtime is given, or is asked for.
-  struct Passed {
+  // The outputs that ONNX Runtime is asked for.
+  struct Fetches {
     std::vector<size_t> indices;
     std::vector<const char*> names;
   };
@@ -49,8 +49,8 @@ class Runner : public std::enable_shared_from_this<Runner> {
   OwnedSession session_;
   std::vector<ValueInfo> inputs_;
   std::vector<ValueInfo> outputs_;
-  Passed feeds_;
-  Passed fetches_;
+  std::vector<const char*> input_names_;
+  Fetches fetches_;
   std::vector<Echo> echoes_;
 };
 

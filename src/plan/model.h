@@ -20,7 +20,7 @@ class Model {
   };
 
   struct Lowered {
-    Program program;
+    Program program;  // with no unused dispatch
     std::vector<Output> outputs;
   };
 

@@ -28,7 +28,6 @@ Plan::Plan(std::shared_ptr<Device> device, Model::Lowered lowered, std::unique_p
       checks_(std::move(lowered.program.checks)),
       outputs_(std::move(lowered.outputs)) {
   Program& program = lowered.program;
-  program.drop_unused_dispatches();
   const Schedule planned = schedule(program);
   arena_bytes_ = planned.arena_bytes;
   std::vector<size_t> order(program.dispatches.size());
