@@ -1,11 +1,15 @@
 cmake_minimum_required(VERSION 4.4)
 project(vulkite VERSION 0.1.0 LANGUAGES CXX)
 
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
-  message(FATAL_ERROR "vulkite needs GCC 16 or later; ./dev build installs it")
+set(oldest_gcc 16)
+if(MINGW)
+  set(oldest_gcc 15)  # the newest cross compiler that is packaged
+endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS oldest_gcc)
+  message(FATAL_ERROR "vulkite needs GCC ${oldest_gcc} or later; ./dev build installs it")
 endif()
 
-option(VULKITE_BUILD_TESTS "Build the unit tests" ON)
+option(VULKITE_BUILD_TESTS "Build the unit tests, and the programs that tests/ runs" ON)
 
 set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -29,12 +33,13 @@ find_package(nlohmann_json CONFIG REQUIRED)
 # would compile again.
 set(THREADS_PREFER_PTHREAD_FLAG ON)
 find_package(Threads REQUIRED)
-if(VULKITE_BUILD_TESTS)
+if(VULKITE_BUILD_TESTS AND LINUX)
   find_package(GTest CONFIG REQUIRED)
   enable_testing()
 endif()
 
 include(cmake/rooms.cmake)
+include(cmake/${platform}.cmake)
 
 # A folder may use only those before it.
 foreach(room base graph vulkan kernels ops passes plan provider host cli)
@@ -42,6 +47,8 @@ foreach(room base graph vulkan kernels ops passes plan provider host cli)
 endforeach()
 
 include(cmake/package.cmake)
-if(VULKITE_BUILD_TESTS)
+if(VULKITE_BUILD_TESTS AND LINUX)
   add_subdirectory(tests/packages/exporter)
+elseif(VULKITE_BUILD_TESTS)
+  add_subdirectory(tests/windows)
 endif()

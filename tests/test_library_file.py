@@ -61,10 +61,14 @@ def test_no_search_path_names_the_build_machine(library):
     assert command.dynamic(DT_RPATH, DT_RUNPATH) == ["$ORIGIN/../lib"]
 
 
-def test_exports_are_the_header_and_the_plugins_entry_points(library):
+def public_functions():
     header = (ROOT / "include/vulkite/vulkite.h").read_text()
     declared = set(re.findall(r"^VULKITE_API [^(]*\b(vulkite_\w+)\(", header, re.MULTILINE))
-    assert library.exports() == declared | {"CreateEpFactories", "ReleaseEpFactory"}
+    return declared | {"CreateEpFactories", "ReleaseEpFactory"}
+
+
+def test_exports_are_the_header_and_the_plugins_entry_points(library):
+    assert library.exports() == public_functions()
 
 
 def test_is_at_most_15_mb_stripped(library):

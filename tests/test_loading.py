@@ -83,7 +83,7 @@ def test_a_given_path_comes_first(given):
 
 
 def test_a_given_path_is_an_order():
-    assert f"{OLD}: it is version 1.17.3; expected 1.25" in start(LIBRARY, OLD)["error"]
+    assert f"{OLD}: it is version 1.17.3; expected 1.24" in start(LIBRARY, OLD)["error"]
     assert "not a full path" in start(LIBRARY, variable="libonnxruntime.so.1")["error"]
     assert f"loaded already, from '{ONNXRUNTIME}'" in start(LIBRARY, ONNXRUNTIME, OLD)["error"]
 
@@ -97,7 +97,7 @@ def test_the_error_names_each_file_tried():
     if "loaded" in outcome:
         pytest.skip("this machine has ONNX Runtime in a system folder")
     tried = outcome["error"].split("\n  tried ")[1:]
-    assert tried[0] == f"{old}: it is version 1.17.3; expected 1.25 or later"
+    assert tried[0] == f"{old}: it is version 1.17.3; expected 1.24 or later"
     assert tried[1] == f"{foreign}: invalid ELF header"
     assert tried[2] == "/usr/local/lib: it has no libonnxruntime.so*"
     assert "elsewhere" not in outcome["error"]

@@ -56,7 +56,12 @@ def run_child(command, *, status=0, environment=None, **options):
         check=False,
         **options,
     )
+    return checked(process, status)
+
+
+def checked(process, status):
+    """Any status will do if that is None."""
     output = process.stdout + process.stderr
     assert not re.search("Validation (Error|Warning)", output), output[:SHOWN_CHARACTERS]
-    assert process.returncode == status, output
+    assert status in (None, process.returncode), f"exit status {process.returncode}\n{output}"
     return process

@@ -12,13 +12,28 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools import vulkan_runtime
-from tools.layout import CACHE, CONDA_CHANNEL, DEPS, ROOT, installer_variables, lock_file, read_lock
+from tools import debian, vulkan_runtime
+from tools.layout import (
+    CACHE,
+    CONDA_CHANNEL,
+    DEPS,
+    ROOT,
+    conda_platform,
+    installer_variables,
+    is_for_windows,
+    lock_file,
+    pip_platform_options,
+    read_lock,
+)
+
+
+def pins(name: str) -> list[str]:
+    return [pin for installer in ("conda", "pip", "debian") for pin in read_lock(name, installer)]
 
 
 def fingerprint(name: str) -> str:
     # Conda writes the prefix into the files that it installs, so a moved checkout is out of date.
-    facts = [str(DEPS / name), *read_lock(name, "conda"), *read_lock(name, "pip")]
+    facts = [str(DEPS / name), *pins(name)]
     return hashlib.sha256("\n".join(facts).encode()).hexdigest()
 
 
@@ -45,6 +60,7 @@ def run(*command: object, **variables: str) -> None:
 def install_conda_packages(name: str) -> None:
     if micromamba := shutil.which("micromamba"):
         options = ["--yes", "--no-deps", "--override-channels", "--channel", CONDA_CHANNEL]
+        options.append(f"--platform={conda_platform(name)}")
         run(micromamba, "create", *options, "--prefix", DEPS / name, *read_lock(name, "conda"))
     else:
         ensure("rattler")
@@ -62,7 +78,11 @@ def machine_python_with_pip() -> Path:
 
 def install_pip_packages(name: str) -> None:
     options = ["--no-deps", "--only-binary=:all:", "--no-warn-script-location"]
-    if read_lock(name, "conda"):
+    if is_for_windows(name):
+        python = DEPS / "tools/bin/python"
+        options += [*pip_platform_options(name), "--no-compile"]
+        options.append(f"--target={DEPS / name / 'Lib/site-packages'}")
+    elif read_lock(name, "conda"):
         python = DEPS / name / "bin/python"
         # Without this, pip skips a package that it finds in the user's home folder.
         options.append("--ignore-installed")
@@ -81,20 +101,24 @@ def escape_spaces_in_compiler_options(prefix: Path) -> None:
 def ensure(name: str) -> None:
     if is_current(name):
         return
-    conda, pip = read_lock(name, "conda"), read_lock(name, "pip")
-    if not conda and not pip:
+    if not pins(name):
         sys.exit(f"dev: locks/ has no lock for '{name}'")
-    print(f"==> Installing .deps/{name}, packages: {len(conda) + len(pip)}", file=sys.stderr)
+    print(f"==> Installing .deps/{name}, packages: {len(pins(name))}", file=sys.stderr)
     # The stamp goes first and comes back last, so an interrupted install is never trusted.
     stamp(name).unlink(missing_ok=True)
     if (DEPS / name).exists():
         shutil.rmtree(DEPS / name)
-    if conda:
+    if read_lock(name, "conda"):
         install_conda_packages(name)
-    if pip:
+    if read_lock(name, "pip"):
         install_pip_packages(name)
-    if name == "tools":
+    for package in read_lock(name, "debian"):
+        debian.unpack(package, DEPS / name, CACHE / "debian")
+    if name in ("tools", "mingw"):
         escape_spaces_in_compiler_options(DEPS / name)
+    if name == "mingw":  # where the cross compiler looks for it
+        (DEPS / name / "x86_64-w64-mingw32/bin/ld.lld").symlink_to("../../bin/lld")
+    if name == "tools":
         vulkan_runtime.lay_out(DEPS / name)
     stamp(name).write_text(fingerprint(name))
 
@@ -113,7 +137,7 @@ def install(names: list[str]) -> None:
                 cause = error if isinstance(error, OSError) else "see the installer's message above"
                 sys.exit(
                     f"dev: could not install .deps/{name}: {cause}.\n"
-                    "It needs conda-forge, PyPI and disk space. Run the command again to retry."
+                    "It needs the network and disk space. Run the command again to retry."
                 )
 
 

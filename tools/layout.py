@@ -12,6 +12,18 @@ CONDA_CHANNEL = "conda-forge"
 PRETENDED_CUDA = "12.9"  # see onnxruntime-headers in locks/direct.toml
 
 
+def is_for_windows(environment: str) -> bool:
+    return environment.startswith("windows-")
+
+
+def conda_platform(environment: str) -> str:
+    return "win-64" if is_for_windows(environment) else "linux-64"
+
+
+def pip_platform_options(environment: str) -> list[str]:
+    return ["--platform=win_amd64"] if is_for_windows(environment) else []
+
+
 def lock_file(environment: str, installer: str) -> Path:
     return LOCKS / f"{environment}.{installer}.txt"
 

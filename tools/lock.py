@@ -14,26 +14,31 @@ from tools.layout import (
     CONDA_CHANNEL,
     LOCKS,
     PRETENDED_CUDA,
+    conda_platform,
     installer_variables,
+    is_for_windows,
     lock_file,
+    pip_platform_options,
     read_lock,
 )
 
 # The oldest machine that the locks must serve, whatever machine resolves them.
 MACHINE = {"__unix": "0", "__linux": "4.18", "__glibc": "2.28", "__cuda": PRETENDED_CUDA}
+WINDOWS_MACHINE = {"__win": "10"}
 
 
-async def resolve_conda(specs: list[str], alone: bool) -> list[str]:
+async def resolve_conda(environment: str, specs: list[str], alone: bool) -> list[str]:
+    machine = WINDOWS_MACHINE if is_for_windows(environment) else MACHINE
     records = await rattler.solve(
         [CONDA_CHANNEL],
         specs,
         gateway=rattler.Gateway(cache_dir=CACHE / "rattler/repodata"),
-        platforms=["linux-64", "noarch"],
+        platforms=[conda_platform(environment), "noarch"],
         virtual_packages=[
             rattler.GenericVirtualPackage(
                 rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0")
             )
-            for name, version in MACHINE.items()
+            for name, version in machine.items()
         ],
     )
     if alone:
@@ -41,8 +46,9 @@ async def resolve_conda(specs: list[str], alone: bool) -> list[str]:
     return [f"{r.name.normalized}={r.version}={r.build}" for r in records]
 
 
-def resolve_pip(specs: list[str], alone: bool, base: str | None) -> list[str]:
+def resolve_pip(environment: str, specs: list[str], alone: bool, base: str | None) -> list[str]:
     options = ["--dry-run", "--quiet", "--ignore-installed", "--only-binary=:all:", "--report=-"]
+    options += pip_platform_options(environment)
     if alone:
         options.append("--no-deps")
     if base:
@@ -64,11 +70,13 @@ def lock(name: str, direct: dict[str, Any]) -> None:
     print(f"==> Resolving {name}", file=sys.stderr)
     alone = direct.get("alone", False)
     if "conda" in direct:
-        write_lock(name, "conda", asyncio.run(resolve_conda(direct["conda"], alone)))
+        write_lock(name, "conda", asyncio.run(resolve_conda(name, direct["conda"], alone)))
     if "pip" in direct:
-        pins = resolve_pip(direct["pip"], alone, direct.get("on_top_of"))
+        pins = resolve_pip(name, direct["pip"], alone, direct.get("on_top_of"))
         from_conda = {pin.split("=")[0] for pin in read_lock(name, "conda")}
         write_lock(name, "pip", [pin for pin in pins if pin.split("=")[0] not in from_conda])
+    if "debian" in direct:  # a release keeps one version of each package
+        write_lock(name, "debian", direct["debian"])
 
 
 def main(names: list[str]) -> None:

@@ -36,6 +36,8 @@ public sealed class Device
     public DeviceKind Kind => vulkite_device_get_kind(Handle);
     /// <summary>0 for the CPU.</summary>
     public long MemoryBytes => (long)vulkite_device_memory_bytes(Handle);
+    /// <summary>Windows' LUID of the adapter, with LowPart in the low half. 0 for the CPU, and on Linux.</summary>
+    public ulong Luid => vulkite_device_luid(Handle);
     /// <summary>What vulkite now holds from the device's driver, in this process.</summary>
     public long HeldBytes => (long)vulkite_device_held_bytes(Handle);
 

@@ -87,6 +87,8 @@ internal static unsafe partial class Native
     [LibraryImport(Library)]
     internal static partial ulong vulkite_device_memory_bytes(nint device);
     [LibraryImport(Library)]
+    internal static partial ulong vulkite_device_luid(nint device);
+    [LibraryImport(Library)]
     internal static partial Status vulkite_device_open(nint device);
     [LibraryImport(Library)]
     internal static partial ulong vulkite_device_held_bytes(nint device);

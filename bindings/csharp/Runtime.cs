@@ -31,7 +31,8 @@ public static class Runtime
     {
         _ = Version; // .NET finds and loads the file
         using var process = Process.GetCurrentProcess();
-        return process.Modules.Cast<ProcessModule>().First(module => module.ModuleName == "libvulkite.so").FileName;
+        var name = OperatingSystem.IsWindows() ? "vulkite.dll" : "libvulkite.so";
+        return process.Modules.Cast<ProcessModule>().First(module => module.ModuleName == name).FileName;
     }
 
     /// <summary>The names of that library's providers in ONNX Runtime.</summary>

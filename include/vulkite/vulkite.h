@@ -23,7 +23,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#ifndef _WIN32
 #define VULKITE_API __attribute__((visibility("default")))
+#elif defined(VULKITE_BUILDING_LIBRARY)
+#define VULKITE_API __declspec(dllexport)
+#else
+#define VULKITE_API __declspec(dllimport)
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -53,11 +59,11 @@ VULKITE_API void vulkite_error_release(vulkite_error* error);
 
 /* ---- ONNX Runtime ---- */
 
-/* ONNX Runtime 1.25 or later is loaded by full path, once, when the first session or tensor is
+/* ONNX Runtime 1.24 or later is loaded by full path, once, when the first session or tensor is
  * made. It is the first of these that exists and is new enough:
  *   1. the file or folder given here, or else in VULKITE_ONNXRUNTIME; nothing else is then tried;
- *   2. libonnxruntime.so* in the folder of vulkite's own library;
- *   3. the installed package: the onnxruntime wheel beside vulkite's, then the system's.
+ *   2. libonnxruntime.so* or onnxruntime.dll in the folder of vulkite's own library;
+ *   3. the installed package: the onnxruntime wheel beside vulkite's, then Linux's own.
  * An error names each file tried and why it was refused.
  *
  * This loads it now. `path` is a full path. It fails if another file is loaded already. */
@@ -108,6 +114,9 @@ VULKITE_API const char* vulkite_device_driver(const vulkite_device* device);
 VULKITE_API vulkite_device_kind vulkite_device_get_kind(const vulkite_device* device);
 /* 0 for the CPU. */
 VULKITE_API uint64_t vulkite_device_memory_bytes(const vulkite_device* device);
+/* Windows' LUID of the adapter, with LowPart in the low half. It changes at a reboot. 0 for the
+ * CPU, and on Linux. */
+VULKITE_API uint64_t vulkite_device_luid(const vulkite_device* device);
 /* Opens it now, as its first session or tensor would, or gives the cause. It then stays open. */
 VULKITE_API vulkite_error* vulkite_device_open(const vulkite_device* device);
 /* What vulkite now holds from the device's driver, in this process. 0 for the CPU. */
@@ -169,18 +178,23 @@ VULKITE_API vulkite_error* vulkite_tensor_read(const vulkite_tensor* tensor, voi
 /* ---- An app's own memory and semaphores ---- */
 
 /* What is imported comes from the same device and driver. A Vulkan app finds its own device by the
- * id, which is VkPhysicalDeviceIDProperties::deviceUUID in hexadecimal. Handles stay the app's, and
- * may be closed as soon as the import returns. */
+ * id, which is VkPhysicalDeviceIDProperties::deviceUUID in hexadecimal, and a D3D12 app by the
+ * LUID. Handles stay the app's, and may be closed as soon as the import returns. */
 typedef int32_t vulkite_handle_type;
 enum {
-  VULKITE_HANDLE_OPAQUE_FD = 1 /* from vkGetMemoryFdKHR or vkGetSemaphoreFdKHR */
+  VULKITE_HANDLE_OPAQUE_FD = 1, /* from vkGetMemoryFdKHR or vkGetSemaphoreFdKHR */
+  /* From ID3D12Device::CreateSharedHandle: of a committed buffer, a fence and a heap. */
+  VULKITE_HANDLE_D3D12_RESOURCE = 2,
+  VULKITE_HANDLE_D3D12_FENCE = 3,
+  VULKITE_HANDLE_D3D12_HEAP = 4,
+  VULKITE_HANDLE_OPAQUE_WIN32 = 5 /* from vkGetMemoryWin32HandleKHR or its twin for semaphores */
 };
 
 typedef struct vulkite_external_memory {
   vulkite_handle_type handle_type;
   int32_t memory_type;   /* its VkMemoryAllocateInfo::memoryTypeIndex; -1: the first device-local */
-  int64_t handle;        /* of an allocation that is not dedicated */
-  uint64_t size_bytes;   /* of that whole allocation */
+  int64_t handle;        /* if opaque, of an allocation that is not dedicated */
+  uint64_t size_bytes;   /* of that whole allocation or heap; a D3D12 buffer's Width */
   uint64_t offset_bytes; /* where the tensor starts in it */
 } vulkite_external_memory;
 
@@ -194,7 +208,7 @@ VULKITE_API vulkite_error* vulkite_tensor_import(const vulkite_device* device,
 
 typedef struct vulkite_semaphore vulkite_semaphore;
 
-/* Imports a timeline semaphore, for vulkite_session_submit(). */
+/* Imports a timeline semaphore or a D3D12 fence, for vulkite_session_submit(). */
 VULKITE_API vulkite_error* vulkite_semaphore_import(const vulkite_device* device,
                                                     vulkite_handle_type handle_type, int64_t handle,
                                                     vulkite_semaphore** out_semaphore);

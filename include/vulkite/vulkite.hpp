@@ -98,6 +98,7 @@ class Device : public detail::Shared<const vulkite_device> {
   std::string driver() const { return vulkite_device_driver(get()); }
   vulkite_device_kind kind() const { return vulkite_device_get_kind(get()); }
   uint64_t memory_bytes() const { return vulkite_device_memory_bytes(get()); }
+  uint64_t luid() const { return vulkite_device_luid(get()); }
   void open() const { check(vulkite_device_open(get())); }
   uint64_t held_bytes() const { return vulkite_device_held_bytes(get()); }
 };

@@ -1,14 +1,10 @@
 #pragma once
 
-#include <cstdlib>
 #include <string>
 
 namespace vulkite {
 
-// Empty when the variable is not set.
-inline std::string environment_variable(const char* name) {
-  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): we never set one
-  return value != nullptr ? value : "";
-}
+// In UTF-8. Empty when the variable is not set.
+std::string environment_variable(const char* name);
 
 }  // namespace vulkite

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
 namespace vulkite {
 
@@ -8,8 +9,8 @@ namespace vulkite {
 // runtimes leave threads and exit handlers behind that an unload would pull the code from.
 class SharedLibrary {
  public:
-  // `path` is absolute, or the bare name of a system library. Throws kNotFound with the loader's
-  // own reason.
+  // `path` is absolute, or the bare name of a system library, which on Windows is one in System32.
+  // Throws kNotFound with the loader's own reason.
   explicit SharedLibrary(const std::filesystem::path& path);
 
   // Throws kNotFound if the library does not export `name`.
@@ -24,5 +25,14 @@ class SharedLibrary {
   std::filesystem::path path_;
   void* handle_;
 };
+
+// The absolute path of the file that holds this code.
+std::filesystem::path own_library_path();
+
+// That of the loaded library which holds `address`, with links followed. Empty if there is none.
+std::filesystem::path library_that_holds(const void* address);
+
+// The address of `symbol` in each loaded library that exports it.
+std::set<void*> find_exports(const char* symbol);
 
 }  // namespace vulkite

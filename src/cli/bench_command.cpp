@@ -8,6 +8,7 @@
 #include "cli/files.h"
 #include "cli/latency.h"
 #include "cli/node_times.h"
+#include "cli/process.h"
 
 namespace vulkite::cli {
 namespace {
@@ -67,16 +68,6 @@ Json time_queued(const Workload& work, const BenchOptions& options) {
   const Stopwatch stopwatch;
   work.queue(options.runs);
   return {{"mean", stopwatch.milliseconds() / static_cast<double>(options.runs)}};
-}
-
-// Not getrusage(), whose peak may be that of the process that started this one.
-uint64_t host_peak_bytes() {
-  constexpr std::string_view kKey = "VmHWM:";
-  std::ifstream status("/proc/self/status");
-  for (std::string line; std::getline(status, line);) {
-    if (line.starts_with(kKey)) return std::stoull(line.substr(kKey.size())) * 1024;
-  }
-  return 0;
 }
 
 struct Run {
@@ -154,7 +145,7 @@ Json profile(ModelOptions model_options, const Run& run, const BenchOptions& opt
   const size_t warm_up_runs = std::clamp<size_t>(options.warm_up_runs, 1, 2);
   Workload(model, run.inputs, run.outputs, {.device = model.device()})
       .run(warm_up_runs + std::min(options.runs, kMaxTracedRuns));
-  model.save_trace(trace);
+  model.save_trace(trace.string());
   Json rows = Json::array();
   for (const NodeTime& time : read_node_times(trace, warm_up_runs)) {
     rows.push_back({{"nodes", time.nodes},

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
 #include "base/environment.h"
 #include "base/error.h"
-#include "cli/child_process.h"
+#include "base/platform.h"
 #include "cli/commands.h"
+#include "cli/process.h"
 #include "cli/report.h"
 
 namespace vulkite::cli {
@@ -15,23 +15,28 @@ namespace {
 
 constexpr unsigned kLimitSeconds = 120;
 constexpr std::array kDriverLists{"VK_DRIVER_FILES", "VK_ICD_FILENAMES"};
+constexpr std::string_view kWithDrivers = "with drivers";
+constexpr std::string_view kWithoutDrivers = "without drivers";
 
-std::string diagnose_without_drivers() {
-  // NOLINTNEXTLINE(concurrency-mt-unsafe): no threads yet
-  for (const char* name : kDriverLists) setenv(name, "/dev/null/none.json", 1);
+std::string diagnose_as_told(std::string_view task) {
+  if (task == kWithoutDrivers) {
+    for (const char* name : kDriverLists) {
+      set_environment_variable(name, fmt::format("{}/none.json", kNowhere));
+    }
+  }
   return diagnose();
 }
 
 // A broken driver can end or hang the process that loads it, and the rest is still worth reporting.
 Json examine() {
-  const auto whole = run_apart(diagnose, kLimitSeconds);
+  const auto whole = run_apart(diagnose_as_told, kWithDrivers, kLimitSeconds);
   if (whole) return Json::parse(*whole);
-  const auto rest = run_apart(diagnose_without_drivers, kLimitSeconds);
+  const auto rest = run_apart(diagnose_as_told, kWithoutDrivers, kLimitSeconds);
   if (!rest) {
     fail(ErrorCode::kInternal,
          "the diagnosis ends early ({}), also without Vulkan's drivers. Install ONNX Runtime and "
-         "the Vulkan loader again; LD_DEBUG=files shows which was loaded last",
-         rest.error());
+         "the Vulkan loader again{}",
+         rest.error(), kIsWindows ? "" : "; LD_DEBUG=files shows which was loaded last");
   }
   // What the hiding of the drivers caused is no finding.
   Json report = Json::parse(*rest);

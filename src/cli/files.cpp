@@ -2,12 +2,21 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 #include <system_error>
 
 #include "base/error.h"
 
 namespace vulkite::cli {
+namespace {
+
+std::filesystem::path made_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) fail(ErrorCode::kInvalidArgument, "{}", error.message());
+  return folder;
+}
+
+}  // namespace
 
 std::ifstream open_file(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
@@ -43,24 +52,17 @@ void fail_to_write(const std::filesystem::path& path, std::string_view reason) {
   fail(ErrorCode::kInvalidArgument, "cannot write '{}': {}", path.string(), reason);
 }
 
-Staging::Staging(const std::filesystem::path& destination)
-    : path_(destination / ".vulkite-XXXXXX") {
-  std::error_code error;
-  std::filesystem::create_directories(destination, error);
-  if (error) fail_to_write(destination, error.message());
-  if (mkdtemp(path_.data()) == nullptr) fail_to_write(destination, system_reason());
-}
-
-Staging::~Staging() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path_, ignored);
+Staging::Staging(const std::filesystem::path& destination) try
+    : ScratchFolder(made_folder(destination), ".vulkite-") {
+} catch (const Error& error) {
+  fail_to_write(destination, error.what());
 }
 
 std::filesystem::path Staging::stand_in_for(const std::filesystem::path& file) const {
   if (std::filesystem::exists(file) && !std::filesystem::is_regular_file(file)) {
     fail_to_write(file, "it is a folder or a device");
   }
-  return path_ / file.filename();
+  return path() / file.filename();
 }
 
 }  // namespace vulkite::cli

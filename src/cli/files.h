@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/scratch_folder.h"
+
 namespace vulkite::cli {
 
 // Throws with the system's reason, and leaves naming the file to the caller.
@@ -22,21 +24,13 @@ std::string system_reason();
 
 [[noreturn]] void fail_to_write(const std::filesystem::path& path, std::string_view reason);
 
-// A scratch folder inside `destination`, so that a rename moves a finished file into place. It is
-// removed with what is left in it.
-class Staging {
+// A scratch folder inside `destination`, so that a rename moves a finished file into place.
+class Staging : public ScratchFolder {
  public:
   explicit Staging(const std::filesystem::path& destination);
-  ~Staging();
-  Staging(const Staging&) = delete;
-  Staging& operator=(const Staging&) = delete;
 
   // Throws if a rename should not replace what is at `file`.
   std::filesystem::path stand_in_for(const std::filesystem::path& file) const;
-  std::filesystem::path path() const { return path_; }
-
- private:
-  std::string path_;
 };
 
 }  // namespace vulkite::cli

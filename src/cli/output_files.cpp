@@ -1,8 +1,11 @@
 #include "cli/output_files.h"
 
+#include <algorithm>
+#include <cctype>
 #include <set>
 
 #include "base/error.h"
+#include "base/platform.h"
 #include "cli/files.h"
 #include "cli/npy.h"
 
@@ -12,6 +15,21 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr size_t kMaxStemBytes = 240;  // file systems allow a name 255
+constexpr std::string_view kEscapedLetters = kIsWindows ? R"(%/\:*?"<>|)" : R"(%/\)";
+
+// Windows takes these for devices, in any folder and before any extension.
+bool names_a_device(std::string_view stem) {
+  std::string word(stem.substr(0, stem.find_first_of(". ")));
+  for (char& letter : word) letter = static_cast<char>(std::toupper(static_cast<uint8_t>(letter)));
+  if (word.starts_with("COM") || word.starts_with("LPT")) {
+    const std::string_view number = std::string_view(word).substr(3);
+    return (number.size() == 1 && std::isdigit(static_cast<uint8_t>(number[0])) != 0) ||
+           number == "¹" || number == "²" || number == "³";
+  }
+  const std::initializer_list<std::string_view> devices{"CON", "PRN",    "AUX",
+                                                        "NUL", "CONIN$", "CONOUT$"};
+  return std::ranges::contains(devices, word);
+}
 
 }  // namespace
 
@@ -19,7 +37,8 @@ std::string output_file_name(const std::string& name, size_t index) {
   std::string stem;
   for (const char letter : name) {
     const auto byte = static_cast<uint8_t>(letter);
-    const bool is_plain = byte >= ' ' && letter != '/' && letter != '\\' && letter != '%';
+    const bool is_plain = byte >= ' ' && !kEscapedLetters.contains(letter) &&
+                          !(kIsWindows && stem.empty() && names_a_device(name));
     stem += is_plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
   }
   if (stem.size() > kMaxStemBytes) {

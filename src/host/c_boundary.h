@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/paths.h"
 #include "host/diagnosis.h"
 #include "host/handle_table.h"
 #include "host/session.h"
@@ -55,6 +56,10 @@ template <class T>
 T* not_null(T* pointer, std::string_view argument) {
   if (pointer == nullptr) fail(ErrorCode::kInvalidArgument, "{} is NULL", argument);
   return pointer;
+}
+
+inline std::filesystem::path path_argument(const char* path) {
+  return to_path(not_null(path, "path"));
 }
 
 template <class Handle>

@@ -81,6 +81,10 @@ uint64_t vulkite_device_memory_bytes(const vulkite_device* device) {
   return ask(device, [](auto& self) { return self.gpu ? self.gpu->memory_bytes : 0; });
 }
 
+uint64_t vulkite_device_luid(const vulkite_device* device) {
+  return ask(device, [](auto& self) { return self.gpu ? self.gpu->luid.value_or(0) : 0; });
+}
+
 vulkite_error* vulkite_device_open(const vulkite_device* device) {
   return guarded([&] {
     if (const auto self = argument(device, "device"); !self->is_cpu()) self->open();

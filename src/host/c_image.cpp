@@ -36,7 +36,7 @@ vulkite_error* vulkite_session_read_image(const vulkite_session* session, size_t
                                           vulkite_tensor** out_tensor) {
   return create(out_tensor, "out_tensor", [&] {
     const auto model = argument(session, "session");
-    return image_for_input(*model, index, read_image(not_null(path, "path")), options);
+    return image_for_input(*model, index, read_image(path_argument(path)), options);
   });
 }
 

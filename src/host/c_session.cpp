@@ -18,7 +18,7 @@ using namespace vulkite;
 using namespace vulkite::host;
 
 vulkite_error* vulkite_load_onnxruntime(const char* path) {
-  return guarded([&] { load_onnxruntime(not_null(path, "path")); });
+  return guarded([&] { load_onnxruntime(path_argument(path)); });
 }
 
 vulkite_error* vulkite_session_options_create(vulkite_session_options** out_options) {
@@ -58,7 +58,7 @@ vulkite_error* vulkite_session_options_set_provider_option(vulkite_session_optio
 vulkite_error* vulkite_session_open(const char* path, const vulkite_session_options* options,
                                     vulkite_session** out_session) {
   return create(out_session, "out_session",
-                [&] { return open_session({.file = not_null(path, "path")}, options); });
+                [&] { return open_session({.file = path_argument(path)}, options); });
 }
 
 vulkite_error* vulkite_session_open_memory(const void* model, size_t size_bytes,
@@ -76,5 +76,5 @@ vulkite_error* vulkite_session_open_memory(const void* model, size_t size_bytes,
 void vulkite_session_release(vulkite_session* session) { release(session); }
 
 vulkite_error* vulkite_session_save_trace(vulkite_session* session, const char* path) {
-  return guarded([&] { argument(session, "session")->save_trace(not_null(path, "path")); });
+  return guarded([&] { argument(session, "session")->save_trace(path_argument(path)); });
 }

@@ -18,15 +18,17 @@ ListedDevice device_or_host(const vulkite_device* device) {
   return listed ? *listed : ListedDevice{};
 }
 
-void require_file_descriptor(vulkite_handle_type type) {
-  if (type != VULKITE_HANDLE_OPAQUE_FD) {
-    fail(ErrorCode::kInvalidArgument, "handle_type is {}; expected VULKITE_HANDLE_OPAQUE_FD", type);
+ExternalHandle handle_argument(vulkite_handle_type type, int64_t value) {
+  if (type < VULKITE_HANDLE_OPAQUE_FD || type > VULKITE_HANDLE_OPAQUE_WIN32) {
+    fail(ErrorCode::kInvalidArgument, "handle_type is {}, which a Vulkan device does not take",
+         type);
   }
+  return {static_cast<HandleType>(type), value};
 }
 
 ExternalMemory memory_argument(const vulkite_external_memory& memory) {
-  require_file_descriptor(memory.handle_type);
-  ExternalMemory external{.descriptor = memory.handle, .size_bytes = memory.size_bytes};
+  ExternalMemory external{.handle = handle_argument(memory.handle_type, memory.handle),
+                          .size_bytes = memory.size_bytes};
   if (memory.memory_type != -1) external.memory_type = memory.memory_type;
   return external;
 }
@@ -108,8 +110,8 @@ vulkite_error* vulkite_semaphore_import(const vulkite_device* device,
                                         vulkite_handle_type handle_type, int64_t handle,
                                         vulkite_semaphore** out_semaphore) {
   return create(out_semaphore, "out_semaphore", [&] {
-    require_file_descriptor(handle_type);
-    return std::make_shared<ExternalSemaphore>(argument(device, "device")->open(), handle);
+    const ExternalHandle external = handle_argument(handle_type, handle);
+    return std::make_shared<ExternalSemaphore>(argument(device, "device")->open(), external);
   });
 }
 

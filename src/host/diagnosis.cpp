@@ -1,8 +1,6 @@
 #include "host/diagnosis.h"
 
 #include <fmt/ranges.h>
-#include <gnu/libc-version.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
 #include <array>
@@ -11,9 +9,11 @@
 #include <utility>
 
 #include "base/environment.h"
+#include "base/paths.h"
+#include "base/shared_library.h"
+#include "base/system.h"
 #include "host/diagnosis_check.h"
 #include "host/diagnosis_libraries.h"
-#include "host/library_search.h"
 #include "host/onnxruntime_library.h"
 #include "provider/runtime_version.h"
 #include "vulkan/disk_cache.h"
@@ -45,8 +45,11 @@ constexpr std::array kOtherVariables{"VULKITE_ONNXRUNTIME",
                                      "LD_PRELOAD"};
 
 constexpr const char* kInstallDriver =
-    "Install the GPU's Vulkan driver: NVIDIA's own, or Mesa's (mesa-vulkan-drivers) for the rest. "
-    "In a container, pass in /dev/dri, or for NVIDIA set NVIDIA_DRIVER_CAPABILITIES=all.";
+    kIsWindows
+        ? "Install the GPU's driver from its maker, which brings Vulkan."
+        : "Install the GPU's Vulkan driver: NVIDIA's own, or Mesa's (mesa-vulkan-drivers) for the "
+          "rest. "
+          "In a container, pass in /dev/dri, or for NVIDIA set NVIDIA_DRIVER_CAPABILITIES=all.";
 constexpr const char* kUpdateDriver = "Update the GPU's driver.";
 
 struct Faults {
@@ -63,23 +66,16 @@ struct Faults {
   bool ok = true;
 };
 
-std::string describe_system() {
-  utsname names{};
-  uname(&names);
-  return fmt::format("{} {} {}, glibc {}", names.sysname, names.release, names.machine,
-                     gnu_get_libc_version());
-}
-
 Json examine_onnxruntime(Faults& faults) try {
   const LoadedLibrary& library = onnxruntime_library();
   return {
-      {"path", library.file.string()}, {"version", library.version}, {"refused", library.refusals}};
+      {"path", to_text(library.file)}, {"version", library.version}, {"refused", library.refusals}};
 } catch (const Error& error) {
   faults.stop(error.what(),
               fmt::format("Get ONNX Runtime 1.{} or later, such as the folder capi of "
                           "Python's onnxruntime package. If "
                           "VULKITE_ONNXRUNTIME is set, nothing else is tried.",
-                          provider::kApiVersion));
+                          provider::kOldestVersion));
   return nullptr;
 }
 
@@ -106,7 +102,8 @@ Json examine_loader(Faults& faults) try {
   return loader;
 } catch (const Error& error) {
   faults.warn(fmt::format("models run on the CPU: cannot load the Vulkan loader: {}", error.what()),
-              "Install the Vulkan loader: the package libvulkan1 or vulkan-loader.");
+              kIsWindows ? kInstallDriver
+                         : "Install the Vulkan loader: the package libvulkan1 or vulkan-loader.");
   return nullptr;
 }
 
@@ -142,8 +139,8 @@ Json abilities_json(const Abilities& abilities) {
           {"update_after_bind", abilities.update_after_bind},
           {"keeps_special_values", abilities.keeps_special_values},
           {"timestamps", abilities.timestamps},
-          {"imports_memory", abilities.imports_memory},
-          {"imports_semaphores", abilities.imports_semaphores},
+          {"imports_memory", !abilities.memory_imports.empty()},
+          {"imports_semaphores", !abilities.semaphore_imports.empty()},
           {"max_workgroup_threads", abilities.max_workgroup_threads},
           {"max_shared_bytes", abilities.max_shared_bytes},
           {"max_buffer_range_bytes", abilities.max_buffer_range_bytes},
@@ -196,14 +193,16 @@ Json examine_cache(Faults& faults) {
   const DiskCache cache(folder);
   const bool works = cache.works();
   if (!works) {
-    faults.warn(fmt::format("every start compiles its pipelines again: {}",
-                            folder.empty() ? "the cache has no folder, as HOME is not set"
-                                           : fmt::format("cannot write to '{}'", folder.string())),
-                "Set VULKITE_CACHE_DIR to a folder that can be written.");
+    faults.warn(
+        fmt::format("every start compiles its pipelines again: {}",
+                    folder.empty() ? fmt::format("the cache has no folder, as {} is not set",
+                                                 kIsWindows ? "LOCALAPPDATA" : "HOME")
+                                   : fmt::format("cannot write to '{}'", to_text(folder))),
+        "Set VULKITE_CACHE_DIR to a folder that can be written.");
   }
   const auto entries = cache.entries();
   const auto sizes = entries | std::views::transform(&DiskCache::Entry::size_bytes);
-  return {{"folder", folder.string()},
+  return {{"folder", to_text(folder)},
           {"writable", works},
           {"pipelines", entries.size()},
           {"bytes", std::ranges::fold_left(sizes, uint64_t{0}, std::plus{})}};
@@ -229,7 +228,7 @@ void shorten_home(Json& value, const std::string& home) {
     for (size_t at = text.find(home); at != std::string::npos; at = text.find(home, at + 1)) {
       const char next = text[at + home.size()];
       if ((at == 0 || kAroundPath.contains(text[at - 1])) &&
-          (next == '\0' || next == '/' || kAroundPath.contains(next))) {
+          (next == '\0' || next == '/' || next == '\\' || kAroundPath.contains(next))) {
         text.replace(at, home.size(), "~");
       }
     }
@@ -254,7 +253,7 @@ Diagnosis diagnose() {
       {"ok", faults.ok},
       {"faults", faults.list},
       {"system", describe_system()},
-      {"vulkite", {{"path", own_library_path().string()}, {"version", VULKITE_VERSION}}},
+      {"vulkite", {{"path", to_text(own_library_path())}, {"version", VULKITE_VERSION}}},
       {"onnxruntime", onnxruntime},
       {"vulkan_loader", loader},
       {"vulkan_drivers", libraries_json(vulkan_drivers())},
@@ -265,9 +264,9 @@ Diagnosis diagnose() {
       {"skipped", list.skipped},
       {"pipeline_cache", cache},
       {"environment", environment_json()}};
-  std::string home = environment_variable("HOME");
+  std::string home = to_text(home_folder());
   while (home.ends_with('/')) home.pop_back();
-  if (home.starts_with('/')) shorten_home(report, home);
+  if (!home.empty()) shorten_home(report, home);
   return {report.dump(2, ' ', false, Json::error_handler_t::replace)};
 }
 

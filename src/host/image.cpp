@@ -6,6 +6,7 @@
 #include <system_error>
 
 #include "base/error.h"
+#include "base/paths.h"
 
 namespace vulkite::host {
 namespace {
@@ -51,7 +52,7 @@ Image read_image(const std::filesystem::path& path) try {
   }
   return decode_image(file);
 } catch (const Error& error) {
-  fail(error.code(), "cannot read the image '{}': {}", path.string(), error.what());
+  fail(error.code(), "cannot read the image '{}': {}", to_text(path), error.what());
 }
 
 }  // namespace vulkite::host

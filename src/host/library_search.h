@@ -2,12 +2,15 @@
 // Where ONNX Runtime's library may be.
 
 #include <filesystem>
+#include <string_view>
 #include <vector>
+
+#include "base/platform.h"
 
 namespace vulkite::host {
 
-// The absolute path of the file that holds this code.
-std::filesystem::path own_library_path();
+inline constexpr std::string_view kOnnxRuntimeFiles =
+    kIsWindows ? "onnxruntime.dll" : "libonnxruntime.so*";
 
 // In the documented order. Never the working directory, the program's folder or a search path.
 std::vector<std::filesystem::path> onnxruntime_folders();

@@ -7,6 +7,7 @@
 #include <mutex>
 
 #include "base/environment.h"
+#include "base/paths.h"
 #include "base/shared_library.h"
 #include "host/library_search.h"
 #include "provider/runtime_version.h"
@@ -24,8 +25,8 @@ class Search {
     } catch (const Error& error) {
       // Most of the loader's reasons start with the path already.
       const std::string reason = error.what();
-      result_.refusals.push_back(reason.starts_with(file.string()) ? reason
-                                                                   : file.string() + ": " + reason);
+      result_.refusals.push_back(reason.starts_with(to_text(file)) ? reason
+                                                                   : to_text(file) + ": " + reason);
       return false;
     }
   }
@@ -33,7 +34,8 @@ class Search {
   bool try_folder(const std::filesystem::path& folder) {
     const auto files = onnxruntime_files_in(folder);
     if (files.empty())
-      result_.refusals.push_back(folder.string() + ": it has no libonnxruntime.so*");
+      result_.refusals.push_back(
+          fmt::format("{}: it has no {}", to_text(folder), kOnnxRuntimeFiles));
     return std::ranges::any_of(files, [&](const auto& file) { return try_file(file); });
   }
 
@@ -46,11 +48,11 @@ class Search {
         SharedLibrary(file).function<decltype(&OrtGetApiBase)>("OrtGetApiBase")();
     result_.file = file;
     result_.version = base->GetVersionString();
-    const bool supported = provider::minor_version(result_.version) >= provider::kApiVersion;
-    result_.api = supported ? base->GetApi(provider::kApiVersion) : nullptr;
+    const bool supported = provider::minor_version(result_.version) >= provider::kOldestVersion;
+    result_.api = supported ? base->GetApi(provider::kOldestVersion) : nullptr;
     if (result_.api == nullptr) {
       fail(ErrorCode::kNotFound, "it is version {}; expected 1.{} or later", result_.version,
-           provider::kApiVersion);
+           provider::kOldestVersion);
     }
   }
 
@@ -84,8 +86,7 @@ const LoadedLibrary& load_once(const std::filesystem::path* given) {
   const std::scoped_lock lock(mutex);
   if (loaded == nullptr) {
     loaded = new LoadedLibrary(find_library(
-        given != nullptr ? *given
-                         : std::filesystem::path(environment_variable("VULKITE_ONNXRUNTIME"))));
+        given != nullptr ? *given : to_path(environment_variable("VULKITE_ONNXRUNTIME"))));
   }
   return *loaded;
 }
@@ -118,7 +119,7 @@ void load_onnxruntime(const std::filesystem::path& path) {
   if (!std::filesystem::equivalent(path, file, ignored) &&
       !std::filesystem::equivalent(path, file.parent_path(), ignored)) {
     fail(ErrorCode::kInvalidArgument, "path is '{}', but ONNX Runtime is loaded already, from '{}'",
-         path.string(), file.string());
+         to_text(path), to_text(file));
   }
 }
 

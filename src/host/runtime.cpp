@@ -3,7 +3,7 @@
 #include <span>
 
 #include "base/error.h"
-#include "host/library_search.h"
+#include "base/shared_library.h"
 #include "provider/factory.h"
 
 namespace vulkite::host {

@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/paths.h"
+#include "base/platform.h"
 
 namespace vulkite::host {
 namespace {
@@ -16,7 +18,7 @@ namespace {
 void require_file(const std::filesystem::path& model) {
   std::error_code error;
   if (std::filesystem::is_regular_file(model, error)) return;
-  fail(ErrorCode::kNotFound, "cannot load the model '{}': {}", model.string(),
+  fail(ErrorCode::kNotFound, "cannot load the model '{}': {}", to_text(model),
        error ? error.message() : "it is not a file");
 }
 
@@ -39,15 +41,16 @@ OwnedSession create_session(const Runtime& runtime, OrtSessionOptions* settings,
   OrtSession* session = nullptr;
   if (model.bytes.empty()) {
     check(ort().CreateSession(runtime.environment(), model.file.c_str(), settings, &session),
-          fmt::format("cannot load the model '{}'", model.file.string()));
+          fmt::format("cannot load the model '{}'", to_text(model.file)));
     return OwnedSession(session);
   }
   // With no folder, ONNX Runtime would read whatever files the model names from the working
   // directory. Nothing can lie below this one.
-  const char* folder =
-      model.data_folder.empty() ? "/dev/null/no data_folder was given" : model.data_folder.c_str();
+  const std::string folder = model.data_folder.empty()
+                                 ? fmt::format("{}/no data_folder was given", kNowhere)
+                                 : model.data_folder;
   check(ort().AddSessionConfigEntry(
-      settings, kOrtSessionOptionsModelExternalInitializersFileFolderPath, folder));
+      settings, kOrtSessionOptionsModelExternalInitializersFileFolderPath, folder.c_str()));
   check(ort().CreateSessionFromArray(runtime.environment(), model.bytes.data(), model.bytes.size(),
                                      settings, &session),
         "cannot load the model from memory");

@@ -1,13 +1,13 @@
 #include "host/trace.h"
 
 #include <cerrno>
-#include <cstdlib>
 #include <fstream>
 #include <nlohmann/json.hpp>
 #include <sstream>
 #include <system_error>
 
 #include "base/error.h"
+#include "base/paths.h"
 
 namespace vulkite::host {
 namespace {
@@ -44,29 +44,21 @@ void repair(const std::filesystem::path& file) {
     fail(ErrorCode::kInternal, "ONNX Runtime's profile is not JSON, and cannot be repaired");
   }
   if (trace != written.view() && !(std::ofstream(file) << trace << std::flush)) {
-    fail(ErrorCode::kInternal, "cannot write '{}': {}", file.string(),
+    fail(ErrorCode::kInternal, "cannot write '{}': {}", to_text(file),
          std::generic_category().message(errno));
   }
 }
 
 }  // namespace
 
-Trace::Trace() {
-  std::string name = std::filesystem::temp_directory_path() / "vulkite-trace-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) {
-    fail(ErrorCode::kInternal, "tracing needs a temporary folder, and cannot make '{}': {}", name,
-         std::generic_category().message(errno));
-  }
-  folder_ = name;
-}
-
-Trace::~Trace() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
+Trace::Trace() try : folder_(std::filesystem::temp_directory_path(), "vulkite-trace-") {
+} catch (const Error& error) {
+  fail(error.code(), "tracing needs a temporary folder, and cannot make one in '{}': {}",
+       to_text(std::filesystem::temp_directory_path()), error.what());
 }
 
 void Trace::enable(OrtSessionOptions* settings) const {
-  check(ort().EnableProfiling(settings, (folder_ / "trace").c_str()));
+  check(ort().EnableProfiling(settings, (folder_.path() / "trace").c_str()));
 }
 
 void Trace::save(OrtSession* session, const std::filesystem::path& path) {
@@ -74,14 +66,14 @@ void Trace::save(OrtSession* session, const std::filesystem::path& path) {
     OrtAllocator* allocator = host_allocator();
     char* name = nullptr;
     check(ort().SessionEndProfiling(session, allocator, &name));
-    file_ = name;
+    file_ = to_path(name);
     allocator->Free(allocator, name);
   }
   repair(file_);
   std::error_code error;
   std::filesystem::copy_file(file_, path, std::filesystem::copy_options::overwrite_existing, error);
   if (error) {
-    fail(ErrorCode::kInvalidArgument, "cannot write the trace to the path '{}': {}", path.string(),
+    fail(ErrorCode::kInvalidArgument, "cannot write the trace to the path '{}': {}", to_text(path),
          error.message());
   }
 }

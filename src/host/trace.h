@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "base/scratch_folder.h"
 #include "host/onnxruntime_library.h"
 
 namespace vulkite::host {
@@ -11,16 +12,13 @@ namespace vulkite::host {
 class Trace {
  public:
   Trace();
-  ~Trace();
-  Trace(const Trace&) = delete;
-  Trace& operator=(const Trace&) = delete;
 
   void enable(OrtSessionOptions* settings) const;
   // The first call ends the profile.
   void save(OrtSession* session, const std::filesystem::path& path);
 
  private:
-  std::filesystem::path folder_;
+  ScratchFolder folder_;
   std::filesystem::path file_;
 };
 

@@ -6,6 +6,6 @@ target_include_directories(onnxruntime_headers SYSTEM INTERFACE ${ONNXRUNTIME_IN
 
 vulkite_room(provider vulkite_plan onnxruntime_headers)
 
-if(VULKITE_BUILD_TESTS)
+if(VULKITE_BUILD_TESTS AND LINUX)
   add_subdirectory(${PROJECT_SOURCE_DIR}/tests/cpp ${PROJECT_BINARY_DIR}/tests/cpp)
 endif()

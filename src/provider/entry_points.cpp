@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/platform.h"
 #include "provider/factory.h"
 #include "provider/runtime.h"
 #include "provider/runtime_version.h"
@@ -14,7 +15,7 @@ OrtStatus* refuse_old_runtime(const OrtApiBase& base) {
   std::array<char, 128> message{};
   fmt::format_to_n(message.data(), message.size() - 1,
                    "vulkite needs ONNX Runtime 1.{} or later, and this is {}",
-                   vulkite::provider::kApiVersion, base.GetVersionString());
+                   vulkite::provider::kOldestVersion, base.GetVersionString());
   return base.GetApi(1)->CreateStatus(ORT_NOT_IMPLEMENTED, message.data());
 }
 
@@ -23,16 +24,14 @@ OrtStatus* refuse_old_runtime(const OrtApiBase& base) {
 // NOLINTBEGIN(readability-identifier-naming): ONNX Runtime sets these names
 extern "C" {
 
-[[gnu::visibility("default")]] OrtStatus* CreateEpFactories(const char* registered_name,
-                                                            const OrtApiBase* base,
-                                                            const OrtLogger* logger,
-                                                            OrtEpFactory** factories,
-                                                            size_t capacity, size_t* count) {
+VULKITE_EXPORT OrtStatus* CreateEpFactories(const char* registered_name, const OrtApiBase* base,
+                                            const OrtLogger* logger, OrtEpFactory** factories,
+                                            size_t capacity, size_t* count) {
   // 1.22 passes no logger, so no later parameter may be touched before this check.
   const int minor = vulkite::provider::minor_version(base->GetVersionString());
-  if (minor < vulkite::provider::kApiVersion) return refuse_old_runtime(*base);
+  if (minor < vulkite::provider::kOldestVersion) return refuse_old_runtime(*base);
 
-  const vulkite::provider::Runtime ort(*base->GetApi(vulkite::provider::kApiVersion));
+  const vulkite::provider::Runtime ort(*base->GetApi(vulkite::provider::kOldestVersion));
   return ort.guard([&] {
     *count = 0;
     if (capacity > 0)
@@ -40,7 +39,7 @@ extern "C" {
   });
 }
 
-[[gnu::visibility("default")]] OrtStatus* ReleaseEpFactory(OrtEpFactory* factory) {
+VULKITE_EXPORT OrtStatus* ReleaseEpFactory(OrtEpFactory* factory) {
   delete static_cast<vulkite::provider::Factory*>(factory);
   return nullptr;
 }

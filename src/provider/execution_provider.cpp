@@ -18,6 +18,9 @@ namespace {
 // Half of the 64 MB that a session may hold beyond its weights and activations.
 constexpr uint64_t kMaxIdleBytes = uint64_t{32} << 20U;
 
+// Before it, the fused nodes of a second graph or round get the names of the first's, and clash.
+constexpr int kFirstMinorVersionWithRounds = 25;
+
 ExecutionProvider& provider(OrtEp* self) { return *static_cast<ExecutionProvider*>(self); }
 
 std::vector<PartitionNode> link_nodes(const GraphReader& reader,
@@ -38,10 +41,12 @@ std::vector<PartitionNode> link_nodes(const GraphReader& reader,
 
 }  // namespace
 
-ExecutionProvider::ExecutionProvider(const Runtime& ort, const OrtLogger* logger,
-                                     std::shared_ptr<Device> device, EngineOptions options)
+ExecutionProvider::ExecutionProvider(const Runtime& ort, int ort_minor_version,
+                                     const OrtLogger* logger, std::shared_ptr<Device> device,
+                                     EngineOptions options)
     : OrtEp{},
       ort_(ort),
+      compiles_once_(ort_minor_version < kFirstMinorVersionWithRounds),
       kernels_(make_kernel_registry(ort_)),
       reader_(ort),
       placement_(ort, logger),
@@ -91,7 +96,7 @@ void ExecutionProvider::claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo
 
   const std::vector<const OrtNode*> nodes = reader_.nodes(graph);
   std::vector<PartitionNode> decisions = link_nodes(reader_, nodes);
-  decide_on_nodes(nodes, decisions, support);
+  decide_on_nodes(top_level, nodes, decisions, support);
   if (top_level) placement_.end_round();
 
   const OrtNodeFusionOptions fusion{.ort_version_supported = kApiVersion,
@@ -105,7 +110,14 @@ void ExecutionProvider::claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo
   }
 }
 
-void ExecutionProvider::decide_on_nodes(std::span<const OrtNode* const> nodes,
+// Bodies are offered first, so they are declined to keep the one round for the main graph.
+const char* ExecutionProvider::version_refusal(bool top_level, bool is_control_flow) const {
+  if (!compiles_once_) return nullptr;
+  if (!top_level || is_control_flow) return "control flow needs ONNX Runtime 1.25 or later";
+  return has_compiled_ ? "a node that is offered late needs ONNX Runtime 1.25 or later" : nullptr;
+}
+
+void ExecutionProvider::decide_on_nodes(bool top_level, std::span<const OrtNode* const> nodes,
                                         std::span<PartitionNode> decisions,
                                         OrtEpGraphSupportInfo* support) {
   for (size_t index = 0; index < nodes.size(); ++index) {
@@ -124,6 +136,8 @@ void ExecutionProvider::decide_on_nodes(std::span<const OrtNode* const> nodes,
       // Damaged external weights, say. ONNX Runtime would keep our error from the caller.
       refusal = error.what();
     }
+    if (const char* cause = version_refusal(top_level, stands_alone); cause != nullptr && !refusal)
+      refusal = cause;
     decisions[index].accepted = !refusal && !stands_alone;
     if (refusal) {
       placement_.decline(reader_.read_heading(node), reader_.first_output_name(node),
@@ -136,6 +150,7 @@ void ExecutionProvider::decide_on_nodes(std::span<const OrtNode* const> nodes,
 
 OrtNodeComputeInfo* ExecutionProvider::compile(const OrtGraph* graph, const OrtNode* fused_node) {
   const OnnxGraph partition = reader_.read_partition(graph, fused_node, enforced_inputs_);
+  has_compiled_ = true;
   PlacementLog::claim(partition.nodes.size());
   return new FusedNode(ort_, device_, arena_, partition, options_);
 }

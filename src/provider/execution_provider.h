@@ -15,17 +15,20 @@ namespace vulkite::provider {
 // The provider within one session: claims nodes and compiles them for the session's device.
 class ExecutionProvider : public OrtEp {
  public:
-  ExecutionProvider(const Runtime& ort, const OrtLogger* logger, std::shared_ptr<Device> device,
-                    EngineOptions options);
+  ExecutionProvider(const Runtime& ort, int ort_minor_version, const OrtLogger* logger,
+                    std::shared_ptr<Device> device, EngineOptions options);
 
  private:
   OrtAllocator* make_allocator(const OrtMemoryInfo* info) const;
   void claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo* support);
-  void decide_on_nodes(std::span<const OrtNode* const> nodes, std::span<PartitionNode> decisions,
-                       OrtEpGraphSupportInfo* support);
+  const char* version_refusal(bool top_level, bool is_control_flow) const;
+  void decide_on_nodes(bool top_level, std::span<const OrtNode* const> nodes,
+                       std::span<PartitionNode> decisions, OrtEpGraphSupportInfo* support);
   OrtNodeComputeInfo* compile(const OrtGraph* graph, const OrtNode* fused_node);
 
   Runtime ort_;
+  bool compiles_once_;
+  bool has_compiled_ = false;
   OrtOwned<OrtKernelRegistry> kernels_;
   GraphReader reader_;
   PlacementLog placement_;

@@ -69,7 +69,10 @@ std::string host_registration_name() { return fmt::format("vulkite-host-{:x}", v
 
 Factory::Factory(const Runtime& ort, int ort_minor_version, std::string_view registered_name,
                  const OrtLogger* logger)
-    : OrtEpFactory{}, ort_(ort), is_hosts_(registered_name == host_registration_name()) {
+    : OrtEpFactory{},
+      ort_(ort),
+      ort_minor_version_(ort_minor_version),
+      is_hosts_(registered_name == host_registration_name()) {
   ort_version_supported = kApiVersion;
   GetName = [](const OrtEpFactory*) noexcept { return kProviderName; };
   GetVendor = [](const OrtEpFactory*) noexcept { return "vulkite"; };
@@ -113,7 +116,7 @@ Factory::Factory(const Runtime& ort, int ort_minor_version, std::string_view reg
   const bool is_listed = std::ranges::any_of(living().factories, [&](const Factory* other) {
     return other->is_hosts_ && &other->ort_.ep() == &ort_.ep();
   });
-  if (!is_listed) list_devices(ort_minor_version, logger);
+  if (!is_listed) list_devices(logger);
   living().factories.push_back(this);
 }
 
@@ -132,13 +135,13 @@ const Adapter* Factory::adapter_of(const OrtHardwareDevice* hardware) {
   return nullptr;
 }
 
-void Factory::list_devices(int ort_minor_version, const OrtLogger* logger) {
+void Factory::list_devices(const OrtLogger* logger) {
   const AdapterList& adapters = Instance::shared().adapters();
   for (const std::string& reason : adapters.skipped) {
     ort_.log(logger, adapters.usable.empty() ? ORT_LOGGING_LEVEL_WARNING : ORT_LOGGING_LEVEL_INFO,
              (adapters.usable.empty() ? "vulkite has no device: " : "vulkite: ") + reason);
   }
-  const bool one_memory = ort_minor_version < kFirstMinorVersionWithSeveralMemories;
+  const bool one_memory = ort_minor_version_ < kFirstMinorVersionWithSeveralMemories;
   for (const Adapter& adapter : adapters.usable) {
     list_device(adapter, one_memory ? 0 : static_cast<int>(devices_.size()));
   }
@@ -187,6 +190,8 @@ OrtEpDevice* Factory::make_ep_device(const ListedDevice& device) {
                                           {"name", adapter.name.c_str()},
                                           {"driver", adapter.driver.c_str()},
                                           {"kind", kind_name(adapter.kind)}});
+  if (adapter.luid)
+    ort_->AddKeyValuePair(metadata.get(), "luid", std::to_string(*adapter.luid).c_str());
   OrtOwned<OrtEpDevice> ep_device(
       ort_.get<OrtEpDevice*>(ort_.ep().CreateEpDevice, this, device.hardware.get(), metadata.get(),
                              nullptr),
@@ -210,7 +215,8 @@ OrtEp* Factory::make_provider(std::span<const OrtHardwareDevice* const> chosen,
   const Adapter& adapter = best_of(chosen);
   ort_.log(logger, ORT_LOGGING_LEVEL_INFO,
            fmt::format("vulkite runs on {} ({})", adapter.name, adapter.driver));
-  return new ExecutionProvider(ort_, logger, Instance::shared().open(adapter), std::move(options));
+  return new ExecutionProvider(ort_, ort_minor_version_, logger, Instance::shared().open(adapter),
+                               std::move(options));
 }
 
 // ONNX Runtime makes these at registration and keeps them until the process ends. So one opens its

@@ -32,7 +32,7 @@ class Factory : public OrtEpFactory {
     OrtOwned<OrtMemoryInfo> memory;
   };
 
-  void list_devices(int ort_minor_version, const OrtLogger* logger);
+  void list_devices(const OrtLogger* logger);
   void offer_imports();
   void list_device(const Adapter& adapter, int memory_id);
   OrtEpDevice* make_ep_device(const ListedDevice& device);
@@ -42,6 +42,7 @@ class Factory : public OrtEpFactory {
   OrtAllocator* make_shared_allocator(const OrtMemoryInfo* info) const;
 
   Runtime ort_;
+  int ort_minor_version_;
   bool is_hosts_;
   std::vector<ListedDevice> devices_;  // best first
   std::atomic<bool> has_importer_ = false;

@@ -1,6 +1,8 @@
 #include "provider/importer.h"
 
+#include <algorithm>
 #include <bit>
+#include <optional>
 #include <utility>
 
 #include "base/error.h"
@@ -10,10 +12,39 @@
 namespace vulkite::provider {
 namespace {
 
-constexpr auto kMemoryType = ORT_EXTERNAL_MEMORY_HANDLE_TYPE_VK_MEMORY_OPAQUE_FD;
-constexpr auto kSemaphoreType = ORT_EXTERNAL_SEMAPHORE_VK_TIMELINE_SEMAPHORE_OPAQUE_FD;
+std::optional<HandleType> translate(OrtExternalMemoryHandleType type) {
+  switch (type) {
+    case ORT_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_RESOURCE:
+      return HandleType::kD3D12Resource;
+    case ORT_EXTERNAL_MEMORY_HANDLE_TYPE_D3D12_HEAP:
+      return HandleType::kD3D12Heap;
+    case ORT_EXTERNAL_MEMORY_HANDLE_TYPE_VK_MEMORY_WIN32:
+      return HandleType::kOpaqueWin32;
+    case ORT_EXTERNAL_MEMORY_HANDLE_TYPE_VK_MEMORY_OPAQUE_FD:
+      return HandleType::kOpaqueFd;
+  }
+  return std::nullopt;
+}
 
-intptr_t descriptor_of(void* native_handle) { return std::bit_cast<intptr_t>(native_handle); }
+std::optional<HandleType> translate(OrtExternalSemaphoreType type) {
+  switch (type) {
+    case ORT_EXTERNAL_SEMAPHORE_D3D12_FENCE:
+      return HandleType::kD3D12Fence;
+    case ORT_EXTERNAL_SEMAPHORE_VK_TIMELINE_SEMAPHORE_WIN32:
+      return HandleType::kOpaqueWin32;
+    case ORT_EXTERNAL_SEMAPHORE_VK_TIMELINE_SEMAPHORE_OPAQUE_FD:
+      return HandleType::kOpaqueFd;
+  }
+  return std::nullopt;
+}
+
+template <class OrtType>
+ExternalHandle external_handle(OrtType type, void* native_handle) {
+  const std::optional<HandleType> known = translate(type);
+  if (!known)
+    fail(ErrorCode::kUnsupported, "the handle's type, {}, is unknown", static_cast<int>(type));
+  return {*known, std::bit_cast<intptr_t>(native_handle)};
+}
 
 // ONNX Runtime's handle for `Resource`.
 template <class Base, class Resource>
@@ -51,7 +82,7 @@ class Importer : public OrtExternalResourceImporterImpl {
 
   void offer_memory() {
     CanImportMemory = [](const Base* self, OrtExternalMemoryHandleType type) noexcept {
-      return type == kMemoryType && of(self).device_->abilities().imports_memory;
+      return std::ranges::contains(of(self).device_->abilities().memory_imports, translate(type));
     };
     ImportMemory = [](Base* self, const OrtExternalMemoryDescriptor* memory,
                       OrtExternalMemoryHandle** handle) noexcept {
@@ -72,7 +103,8 @@ class Importer : public OrtExternalResourceImporterImpl {
   // A device has one queue, so the stream does not matter.
   void offer_semaphores() {
     CanImportSemaphore = [](const Base* self, OrtExternalSemaphoreType type) noexcept {
-      return type == kSemaphoreType && of(self).device_->abilities().imports_semaphores;
+      return std::ranges::contains(of(self).device_->abilities().semaphore_imports,
+                                   translate(type));
     };
     ImportSemaphore = [](Base* self, const OrtExternalSemaphoreDescriptor* semaphore,
                          OrtExternalSemaphoreHandle** handle) noexcept {
@@ -94,20 +126,15 @@ class Importer : public OrtExternalResourceImporterImpl {
   }
 
   MemoryHandle* import_memory(const OrtExternalMemoryDescriptor& memory) const {
-    if (memory.handle_type != kMemoryType) {
-      fail(ErrorCode::kUnsupported, "handle_type is not VK_MEMORY_OPAQUE_FD");
-    }
-    const ExternalMemory external{.descriptor = descriptor_of(memory.native_handle),
-                                  .size_bytes = memory.size_bytes};
+    const ExternalMemory external{
+        .handle = external_handle(memory.handle_type, memory.native_handle),
+        .size_bytes = memory.size_bytes};
     return new MemoryHandle(ep_device_, memory, std::make_unique<Buffer>(device_, external));
   }
 
   SemaphoreHandle* import_semaphore(const OrtExternalSemaphoreDescriptor& semaphore) const {
-    if (semaphore.type != kSemaphoreType) {
-      fail(ErrorCode::kUnsupported, "type is not VK_TIMELINE_SEMAPHORE_OPAQUE_FD");
-    }
     return new SemaphoreHandle(ep_device_, semaphore, device_,
-                               descriptor_of(semaphore.native_handle));
+                               external_handle(semaphore.type, semaphore.native_handle));
   }
 
   OrtValue* make_tensor(const MemoryHandle& memory,

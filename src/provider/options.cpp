@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "base/error.h"
+#include "base/paths.h"
 
 namespace vulkite::provider {
 namespace {
@@ -27,7 +28,7 @@ void set_option(EngineOptions& options, std::string_view key, std::string_view v
     if (parsed.ec != std::errc() || parsed.ptr != end) refuse(key, value, "a whole number from 0");
   } else if (key == "profile_file") {
     if (value.empty()) return;
-    options.profile_file = std::filesystem::absolute(std::u8string(value.begin(), value.end()));
+    options.profile_file = std::filesystem::absolute(to_path(value));
     // Profiles are written as the session closes, which is too late to report a bad path.
     if (!std::ofstream(options.profile_file, std::ios::app)) {
       refuse(key, value, "a file that can be written");

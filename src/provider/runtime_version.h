@@ -6,8 +6,11 @@
 
 namespace vulkite::provider {
 
-// The oldest ONNX Runtime that we serve, and so the version of its interface that we ask for and
-// implement. 1.24 fails on models whose nodes a plugin takes in more than one round.
+// The oldest ONNX Runtime that we serve, and so the version of its interface that we ask for. It
+// is that of the last build with DirectML.
+inline constexpr int kOldestVersion = 24;
+// The version of the interface that we implement. Of 1.25 we use only the profiler, which an older
+// ONNX Runtime never asks for.
 inline constexpr int kApiVersion = 25;
 
 // The 25 of "1.25.0", or 0 if the text is no version 1.x. Callers go by OrtApiBase's text, because

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "vulkan/handle.h"
+
 namespace vulkite {
 
 // In order of preference.
@@ -42,13 +44,15 @@ struct Abilities {
   bool host_visible_memory = false;   // the host can map the device's main heap
   bool keeps_special_values = false;  // fp32 NaNs and infinities, when a shader asks
   bool timestamps = false;
-  bool imports_memory = false;      // from an opaque file descriptor
-  bool imports_semaphores = false;  // timeline ones, likewise
+  std::vector<HandleType> memory_imports;
+  std::vector<HandleType> semaphore_imports;  // as timeline ones
 };
 
 // A physical device, not yet opened.
 struct Adapter {
   std::string id;  // the device's UUID in hexadecimal: stable across processes and reboots
+  // Windows' number for the adapter until the next reboot, with LUID::LowPart in the low half.
+  std::optional<uint64_t> luid;
   std::string name;
   std::string driver;  // name and version
   AdapterKind kind = AdapterKind::kOther;

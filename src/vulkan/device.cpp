@@ -3,6 +3,7 @@
 #include <array>
 
 #include "vulkan/context.h"
+#include "vulkan/handle_import.h"
 #include "vulkan/queue.h"
 #include "vulkan/staging.h"
 
@@ -16,10 +17,8 @@ VkDevice create_device(const VulkanFunctions& vk, const PhysicalDevice& physical
                        const Abilities& abilities) {
   std::vector<const char*> extensions;
   if (physical.portability_subset) extensions.push_back("VK_KHR_portability_subset");
-  if (abilities.imports_memory) extensions.push_back(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME);
-  if (abilities.imports_semaphores) {
-    extensions.push_back(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME);
-  }
+  if (!abilities.memory_imports.empty()) extensions.push_back(kMemoryImportExtension);
+  if (!abilities.semaphore_imports.empty()) extensions.push_back(kSemaphoreImportExtension);
   vk::PhysicalDeviceVulkan12Features core{.descriptorBindingStorageBufferUpdateAfterBind =
                                               abilities.update_after_bind ? VK_TRUE : VK_FALSE,
                                           .timelineSemaphore = VK_TRUE};

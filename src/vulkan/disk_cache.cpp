@@ -8,6 +8,8 @@
 #include <random>
 
 #include "base/environment.h"
+#include "base/paths.h"
+#include "base/system.h"
 
 namespace vulkite {
 namespace {
@@ -27,12 +29,10 @@ DiskCache::DiskCache(fs::path folder, uint64_t limit_bytes)
     : folder_(std::move(folder)), limit_bytes_(limit_bytes) {}
 
 fs::path DiskCache::default_folder() {
-  if (fs::path chosen = environment_variable("VULKITE_CACHE_DIR"); !chosen.empty()) return chosen;
-  if (const fs::path base = environment_variable("XDG_CACHE_HOME"); base.is_absolute()) {
-    return base / "vulkite";
-  }
-  const fs::path home = environment_variable("HOME");
-  return home.is_absolute() ? home / ".cache" / "vulkite" : fs::path();
+  const std::string chosen = environment_variable("VULKITE_CACHE_DIR");
+  if (!chosen.empty()) return to_path(chosen);
+  const fs::path base = cache_folder();
+  return base.empty() ? base : base / "vulkite";
 }
 
 std::string DiskCache::digest(std::span<const std::byte> bytes) {

@@ -1,34 +1,31 @@
 #include "vulkan/external.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <array>
-#include <system_error>
+#include <algorithm>
 #include <utility>
 
 #include "base/error.h"
 #include "vulkan/allocation.h"
+#include "vulkan/handle_import.h"
 #include "vulkan/queue.h"
 
 namespace vulkite {
 namespace {
 
-// A successful import takes over its descriptor, so it gets a copy of the app's.
-template <class Import>
-void import_copy(intptr_t descriptor, std::string_view what, const Import& import) {
-  const int original = std::in_range<int>(descriptor) ? static_cast<int>(descriptor) : -1;
-  const int copy = fcntl(original, F_DUPFD_CLOEXEC, 0);  // NOLINT(*-vararg)
-  if (copy < 0) {
-    fail(ErrorCode::kInvalidArgument, "the handle {} is no open file descriptor: {}", descriptor,
-         std::generic_category().message(errno));
-  }
-  const VkResult result = import(copy);
-  if (result == VK_SUCCESS) return;
-  close(copy);
+void require_support(const Adapter& adapter, const std::vector<HandleType>& supported,
+                     const ExternalHandle& handle, std::string_view what) {
+  if (std::ranges::contains(supported, handle.type)) return;
+  fail(ErrorCode::kUnsupported, "{} cannot import {} from {}", adapter.name, what,
+       kind_of(handle).name);
+}
+
+void check_import(VkResult result, const Adapter& adapter, const ExternalHandle& handle,
+                  std::string_view what) {
   if (result == VK_ERROR_INVALID_EXTERNAL_HANDLE) {
-    fail(ErrorCode::kInvalidArgument, "the handle {} is not {} of this device and driver",
-         descriptor, what);
+    fail(ErrorCode::kInvalidArgument, "the handle {} is not {} of this device and driver{}",
+         handle.value, what,
+         adapter.luid
+             ? fmt::format("; share it from the adapter whose LUID is {:016x}", *adapter.luid)
+             : "");
   }
   check(result, fmt::format("importing {}", what));
 }
@@ -85,18 +82,17 @@ std::unique_ptr<Handover> make_handover(const Device::Context& context, VkBuffer
 }  // namespace
 
 Buffer::Allocation::Allocation(const Device::Context& context, const ExternalMemory& external) {
-  if (!context.adapter.abilities.imports_memory) {
-    fail(ErrorCode::kUnsupported, "{} cannot import memory from a file descriptor",
-         context.adapter.name);
-  }
+  const ExternalHandle& handle = external.handle;
+  require_support(context.adapter, context.adapter.abilities.memory_imports, handle, "memory");
   if (external.size_bytes == 0 ||
       external.size_bytes > context.adapter.abilities.max_allocation_bytes) {
     fail(ErrorCode::kInvalidArgument, "size_bytes is {}; expected 1 to {}", external.size_bytes,
          context.adapter.abilities.max_allocation_bytes);
   }
   const VulkanFunctions& vk = context.vk;
-  constexpr auto kType = vk::ExternalMemoryHandleTypeFlagBits::eOpaqueFd;
-  const vk::ExternalMemoryBufferCreateInfo shared{.handleTypes = kType};
+  const HandleKind& kind = kind_of(handle);
+  const vk::ExternalMemoryBufferCreateInfo shared{
+      .handleTypes = vk::ExternalMemoryHandleTypeFlags(kind.memory)};
   buffer = context.create("vkCreateBuffer", vk.vkCreateBuffer, vk.vkDestroyBuffer,
                           VkBufferCreateInfo{.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
                                              .pNext = &shared,
@@ -104,43 +100,35 @@ Buffer::Allocation::Allocation(const Device::Context& context, const ExternalMem
                                              .usage = kBufferUsage});
   VkMemoryRequirements needs;
   vk.vkGetBufferMemoryRequirements(context.device.get(), buffer.get(), &needs);
-  if (needs.size > external.size_bytes) {
+  // D3D12 pads a resource as the driver needs, and does not count that in its width.
+  if (needs.size > external.size_bytes && !kind.dedicated) {
     fail(ErrorCode::kInvalidArgument, "size_bytes is {}; {} needs an allocation of {} to bind it",
          external.size_bytes, context.adapter.name, needs.size);
   }
-  const uint32_t type = choose_memory_type(context, external, needs.memoryTypeBits);
+  check_import(narrow_memory_types(context, handle, needs.memoryTypeBits), context.adapter, handle,
+               "memory");
 
+  const vk::MemoryDedicatedAllocateInfo owner{.buffer = vk::Buffer(buffer.get())};
+  const VkMemoryAllocateInfo info{
+      .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
+      .pNext = kind.dedicated ? &owner : nullptr,
+      .allocationSize = kind.dedicated ? needs.size : external.size_bytes,
+      .memoryTypeIndex = choose_memory_type(context, external, needs.memoryTypeBits)};
   VkDeviceMemory imported = VK_NULL_HANDLE;
-  import_copy(external.descriptor, "memory", [&](int copy) {
-    const vk::ImportMemoryFdInfoKHR source{.handleType = kType, .fd = copy};
-    const VkMemoryAllocateInfo info{.sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO,
-                                    .pNext = &source,
-                                    .allocationSize = external.size_bytes,
-                                    .memoryTypeIndex = type};
-    return vk.vkAllocateMemory(context.device.get(), &info, nullptr, &imported);
-  });
+  check_import(import_memory(context, handle, info, imported), context.adapter, handle, "memory");
   memory = context.own(imported, vk.vkFreeMemory);
   check(vk.vkBindBufferMemory(context.device.get(), buffer.get(), imported, 0),
         "vkBindBufferMemory");
   handover = make_handover(context, buffer.get());
 }
 
-ExternalSemaphore::ExternalSemaphore(std::shared_ptr<Device> device, intptr_t descriptor)
+ExternalSemaphore::ExternalSemaphore(std::shared_ptr<Device> device, const ExternalHandle& handle)
     : device_(std::move(device)) {
-  if (!device_->abilities().imports_semaphores) {
-    fail(ErrorCode::kUnsupported, "{} cannot import a timeline semaphore from a file descriptor",
-         device_->adapter().name);
-  }
+  constexpr std::string_view kWhat = "a timeline semaphore";
+  require_support(device_->adapter(), device_->abilities().semaphore_imports, handle, kWhat);
   const Device::Context& context = device_->context();
   Owned<VkSemaphore> semaphore = create_timeline_semaphore(context);
-  import_copy(descriptor, "a timeline semaphore", [&](int copy) {
-    const VkImportSemaphoreFdInfoKHR info{
-        .sType = VK_STRUCTURE_TYPE_IMPORT_SEMAPHORE_FD_INFO_KHR,
-        .semaphore = semaphore.get(),
-        .handleType = VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT,
-        .fd = copy};
-    return context.vk.vkImportSemaphoreFdKHR(context.device.get(), &info);
-  });
+  check_import(import_semaphore(context, handle, semaphore.get()), context.adapter, handle, kWhat);
   semaphore_ = std::move(semaphore);
 }
 

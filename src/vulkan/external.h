@@ -1,5 +1,5 @@
 #pragma once
-// Memory and semaphores that an app shares from its own device. Its descriptors stay its own.
+// Memory and semaphores that an app shares from its own device. Its handles stay its own.
 
 #include <cstdint>
 #include <memory>
@@ -11,15 +11,15 @@
 namespace vulkite {
 
 struct ExternalMemory {
-  intptr_t descriptor = -1;  // of an allocation that is not dedicated, exported as an opaque one
-  uint64_t size_bytes = 0;   // of that whole allocation
+  ExternalHandle handle;                // an opaque one is of an allocation that is not dedicated
+  uint64_t size_bytes = 0;              // of that whole allocation, heap or resource
   std::optional<uint32_t> memory_type;  // otherwise, the first that is local to the device
 };
 
 // A timeline semaphore. Thread-safe.
 class ExternalSemaphore {
  public:
-  ExternalSemaphore(std::shared_ptr<Device> device, intptr_t descriptor);
+  ExternalSemaphore(std::shared_ptr<Device> device, const ExternalHandle& handle);
   ~ExternalSemaphore();
   ExternalSemaphore(const ExternalSemaphore&) = delete;
   ExternalSemaphore& operator=(const ExternalSemaphore&) = delete;

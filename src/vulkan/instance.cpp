@@ -14,7 +14,7 @@ namespace {
 
 PFN_vkGetInstanceProcAddr load_vulkan() {
   try {
-    return SharedLibrary("libvulkan.so.1")
+    return SharedLibrary(kVulkanLoaderName)
         .function<PFN_vkGetInstanceProcAddr>("vkGetInstanceProcAddr");
   } catch (const Error& error) {
     fail(ErrorCode::kNotFound, "the Vulkan loader is not installed ({})", error.what());

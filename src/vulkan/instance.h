@@ -6,9 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "base/platform.h"
 #include "vulkan/adapter.h"
 
 namespace vulkite {
+
+inline constexpr const char* kVulkanLoaderName = kIsWindows ? "vulkan-1.dll" : "libvulkan.so.1";
 
 class Device;
 

@@ -3,10 +3,12 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "base/error.h"
 #include "vulkan/allocation.h"
+#include "vulkan/handle_import.h"
 #include "vulkan/pipeline.h"
 
 namespace vulkite {
@@ -144,27 +146,44 @@ void describe_memory(const VulkanFunctions& vk, VkPhysicalDevice handle, Adapter
                         VK_MEMORY_PROPERTY_HOST_COHERENT_BIT) == adapter.memory_bytes;
 }
 
+bool imports_as_memory(const VulkanFunctions& vk, VkPhysicalDevice handle, const HandleKind& kind) {
+  if (kind.memory == 0) return false;
+  const VkPhysicalDeviceExternalBufferInfo buffer{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_BUFFER_INFO,
+      .usage = kBufferUsage,
+      .handleType = kind.memory};
+  VkExternalBufferProperties found{.sType = VK_STRUCTURE_TYPE_EXTERNAL_BUFFER_PROPERTIES};
+  vk.vkGetPhysicalDeviceExternalBufferProperties(handle, &buffer, &found);
+  const VkExternalMemoryFeatureFlags features =
+      found.externalMemoryProperties.externalMemoryFeatures;
+  return (features & VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT) != 0 &&
+         (kind.dedicated || (features & VK_EXTERNAL_MEMORY_FEATURE_DEDICATED_ONLY_BIT) == 0);
+}
+
+bool imports_as_semaphore(const VulkanFunctions& vk, VkPhysicalDevice handle,
+                          const HandleKind& kind) {
+  if (kind.semaphore == 0) return false;
+  const vk::SemaphoreTypeCreateInfo timeline{.semaphoreType = vk::SemaphoreType::eTimeline};
+  const VkPhysicalDeviceExternalSemaphoreInfo semaphore{
+      .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_EXTERNAL_SEMAPHORE_INFO,
+      .pNext = &timeline,
+      .handleType = kind.semaphore};
+  VkExternalSemaphoreProperties found{.sType = VK_STRUCTURE_TYPE_EXTERNAL_SEMAPHORE_PROPERTIES};
+  vk.vkGetPhysicalDeviceExternalSemaphoreProperties(handle, &semaphore, &found);
+  return (found.externalSemaphoreFeatures & VK_EXTERNAL_SEMAPHORE_FEATURE_IMPORTABLE_BIT) != 0;
+}
+
 void find_imports(const VulkanFunctions& vk, VkPhysicalDevice handle, const Extensions& extensions,
                   Abilities& abilities) {
-  const vk::PhysicalDeviceExternalBufferInfo buffer{
-      .usage = vk::BufferUsageFlags(kBufferUsage),
-      .handleType = vk::ExternalMemoryHandleTypeFlagBits::eOpaqueFd};
-  VkExternalBufferProperties memory{.sType = VK_STRUCTURE_TYPE_EXTERNAL_BUFFER_PROPERTIES};
-  vk.vkGetPhysicalDeviceExternalBufferProperties(handle, buffer, &memory);
-  const VkExternalMemoryFeatureFlags features =
-      memory.externalMemoryProperties.externalMemoryFeatures;
-  abilities.imports_memory = extensions.contains(VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME) &&
-                             (features & VK_EXTERNAL_MEMORY_FEATURE_IMPORTABLE_BIT) != 0 &&
-                             (features & VK_EXTERNAL_MEMORY_FEATURE_DEDICATED_ONLY_BIT) == 0;
-
-  const vk::SemaphoreTypeCreateInfo timeline{.semaphoreType = vk::SemaphoreType::eTimeline};
-  const vk::PhysicalDeviceExternalSemaphoreInfo semaphore{
-      .pNext = &timeline, .handleType = vk::ExternalSemaphoreHandleTypeFlagBits::eOpaqueFd};
-  VkExternalSemaphoreProperties found{.sType = VK_STRUCTURE_TYPE_EXTERNAL_SEMAPHORE_PROPERTIES};
-  vk.vkGetPhysicalDeviceExternalSemaphoreProperties(handle, semaphore, &found);
-  abilities.imports_semaphores =
-      extensions.contains(VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME) &&
-      (found.externalSemaphoreFeatures & VK_EXTERNAL_SEMAPHORE_FEATURE_IMPORTABLE_BIT) != 0;
+  for (const HandleKind& kind : kHandleKinds) {
+    if (kind.on_windows != kIsWindows) continue;
+    if (extensions.contains(kMemoryImportExtension) && imports_as_memory(vk, handle, kind)) {
+      abilities.memory_imports.push_back(kind.type);
+    }
+    if (extensions.contains(kSemaphoreImportExtension) && imports_as_semaphore(vk, handle, kind)) {
+      abilities.semaphore_imports.push_back(kind.type);
+    }
+  }
 }
 
 void choose_queue_family(const VulkanFunctions& vk, const std::string& name,
@@ -240,6 +259,7 @@ DescribedDevice describe_device(const VulkanFunctions& vk, VkPhysicalDevice hand
                                    .descriptorBindingStorageBufferUpdateAfterBind == VK_TRUE,
           .keeps_special_values = v12.shaderSignedZeroInfNanPreserveFloat32 == VK_TRUE,
           .timestamps = physical.timestamp_bits > 0}};
+  if (v11.deviceLUIDValid == VK_TRUE) adapter.luid = std::bit_cast<uint64_t>(v11.deviceLUID);
   describe_memory(vk, handle, adapter);
   find_imports(vk, handle, extensions, adapter.abilities);
   find_matrix_units(vk, handle, extensions, adapter.abilities);

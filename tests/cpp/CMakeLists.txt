@@ -9,7 +9,7 @@ target_compile_definitions(cpp_registration PRIVATE ORT_API_MANUAL_INIT)
 # A library with the name of another, in a folder of its own.
 function(add_stand_in name real_name)
   add_library(${name} SHARED ${name}.cpp)
-  target_link_libraries(${name} PRIVATE vulkite_settings vulkite_portable ${ARGN})
+  target_link_libraries(${name} PRIVATE vulkite_base vulkite_portable ${ARGN})
   set_target_properties(${name} PROPERTIES OUTPUT_NAME ${real_name} SOVERSION 1
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/${name})
 endfunction()

@@ -56,8 +56,9 @@ struct SharingApp::State {
       Instance::shared().open(Instance::shared().adapters().usable.at(0));
   int memory_descriptor = export_memory(device->context());
   int semaphore_descriptor = export_semaphore(device->context());
-  Buffer buffer{device, ExternalMemory{.descriptor = memory_descriptor, .size_bytes = kBytes}};
-  ExternalSemaphore semaphore{device, semaphore_descriptor};
+  Buffer buffer{device, ExternalMemory{.handle = {HandleType::kOpaqueFd, memory_descriptor},
+                                       .size_bytes = kBytes}};
+  ExternalSemaphore semaphore{device, {HandleType::kOpaqueFd, semaphore_descriptor}};
 };
 
 SharingApp::SharingApp() : state_(std::make_unique<State>()) {}

@@ -4,17 +4,26 @@
 #include <cmath>
 #include <cstdio>
 #include <cstdlib>
+#include <iostream>
 #include <new>
+#include <sstream>
 
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/files.h"
+#include "cli/process.h"
 
 namespace vulkite::cli {
 namespace {
 
 constexpr int kUsageExitCode = 2;
 constexpr int kMaxCount = 100'000'000;
+
+// Through fmt, which alone gives UTF-8 to a Windows console as text.
+void print_error(std::string_view text) noexcept try {
+  fmt::print(stderr, "{}", text);
+} catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): there is nowhere to say so
+}
 
 // CLI11's own ranges let NaN through.
 CLI::Validator number_that(const std::string& expected, bool (*holds)(double)) {
@@ -127,7 +136,10 @@ int dispatch(int argc, char** argv) {
       throw CLI::RequiredError("A subcommand (devices, doctor, run, explain or bench)");
     }
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageExitCode;
+    std::ostringstream complaint;
+    const int code = app.exit(error, std::cout, complaint);
+    print_error(complaint.view());
+    return code == 0 ? EXIT_SUCCESS : kUsageExitCode;
   }
   if (std::fflush(stdout) != 0) fail(ErrorCode::kInternal, "cannot print: {}", system_reason());
   return healthy ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -138,13 +150,13 @@ int dispatch(int argc, char** argv) {
 
 int main(int argc, char** argv) {
   // The library can switch telemetry off only once ONNX Runtime has started; this acts before.
-  setenv("ORT_DISABLE_TELEMETRY", "1", 1);  // NOLINT(concurrency-mt-unsafe): no threads yet
+  vulkite::cli::set_environment_variable("ORT_DISABLE_TELEMETRY", "1");
   try {
     return vulkite::cli::dispatch(argc, argv);
   } catch (const std::bad_alloc&) {
     std::fputs("vulkite: the host is out of memory\n", stderr);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "vulkite: %s\n", error.what());
+    vulkite::cli::print_error(fmt::format("vulkite: {}\n", error.what()));
   }
   return EXIT_FAILURE;
 }

@@ -1,4 +1,4 @@
-#include "cli/child_process.h"
+#include "cli/process.h"
 
 #include <fcntl.h>
 #include <sys/wait.h>
@@ -17,10 +17,10 @@ namespace vulkite::cli {
 namespace {
 
 // Never returns into the parent's code, and skips the exit handlers of drivers.
-[[noreturn]] void answer(const std::function<std::string()>& work, int descriptor) {
+[[noreturn]] void answer(Work work, std::string_view task, int descriptor) {
   bool written = false;
   try {
-    const std::string text = work();
+    const std::string text = work(task);
     written = write(descriptor, text.data(), text.size()) == std::ssize(text);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "vulkite: %s\n", error.what());
@@ -31,7 +31,21 @@ namespace {
 
 }  // namespace
 
-std::expected<std::string, std::string> run_apart(const std::function<std::string()>& work,
+void set_environment_variable(const char* name, const std::string& value) {
+  setenv(name, value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): no threads yet
+}
+
+// Not getrusage(), whose peak may be that of the process that started this one.
+uint64_t host_peak_bytes() {
+  constexpr std::string_view kKey = "VmHWM:";
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with(kKey)) return std::stoull(line.substr(kKey.size())) * 1024;
+  }
+  return 0;
+}
+
+std::expected<std::string, std::string> run_apart(Work work, std::string_view task,
                                                   unsigned limit_seconds) {
   std::signal(SIGCHLD, SIG_DFL);  // if inherited as ignored, the status would be lost
   std::array<int, 2> ends{};
@@ -39,7 +53,7 @@ std::expected<std::string, std::string> run_apart(const std::function<std::strin
   if (child < 0) fail(ErrorCode::kInternal, "cannot start a process: {}", system_reason());
   if (child == 0) {
     alarm(limit_seconds);
-    answer(work, ends[1]);
+    answer(work, task, ends[1]);
   }
   close(ends[1]);
   std::string text;

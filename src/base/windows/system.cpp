@@ -1,0 +1,63 @@
+#include "base/system.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "base/environment.h"
+#include "base/paths.h"
+#include "base/shared_library.h"
+#include "base/windows/win32.h"
+
+namespace vulkite {
+namespace {
+
+std::filesystem::path folder_in_variable(const char* name) {
+  const std::filesystem::path folder = to_path(environment_variable(name));
+  return folder.is_absolute() ? folder : std::filesystem::path();
+}
+
+}  // namespace
+
+std::string to_utf8(std::wstring_view text) {
+  std::string converted(text.size() * 3, '\0');
+  converted.resize(WideCharToMultiByte(CP_UTF8, 0, text.data(), static_cast<int>(text.size()),
+                                       converted.data(), static_cast<int>(converted.size()),
+                                       nullptr, nullptr));
+  return converted;
+}
+
+std::string windows_error_text(DWORD code) {
+  std::array<wchar_t, 512> buffer{};
+  const DWORD length = FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS,
+                                      nullptr, code, 0, buffer.data(), buffer.size(), nullptr);
+  const std::string words = to_utf8({buffer.data(), length});
+  return fmt::format("{} (error {})", words.substr(0, words.find_last_not_of(". \r\n") + 1), code);
+}
+
+// Not getenv(), whose copy misses what the app has set since it started.
+std::string environment_variable(const char* name) {
+  const std::wstring wide_name = to_path(name).native();
+  std::wstring value(GetEnvironmentVariableW(wide_name.c_str(), nullptr, 0), L'\0');
+  const DWORD length =
+      GetEnvironmentVariableW(wide_name.c_str(), value.data(), static_cast<DWORD>(value.size()));
+  return length < value.size() ? to_utf8({value.data(), length}) : "";
+}
+
+// Not GetVersionEx(), which answers by the app's manifest.
+std::string describe_system() {
+  OSVERSIONINFOW version{.dwOSVersionInfoSize = sizeof version};
+  SharedLibrary("ntdll.dll").function<LONG(WINAPI*)(OSVERSIONINFOW*)>("RtlGetVersion")(&version);
+  std::string text = fmt::format("Windows {}.{}.{}", version.dwMajorVersion, version.dwMinorVersion,
+                                 version.dwBuildNumber);
+  for (void* ask : find_exports("wine_get_version")) {
+    text += fmt::format(", Wine {}", reinterpret_cast<const char* (*)()>(ask)());
+  }
+  return text;
+}
+
+std::filesystem::path home_folder() { return folder_in_variable("USERPROFILE"); }
+
+std::filesystem::path cache_folder() { return folder_in_variable("LOCALAPPDATA"); }
+
+}  // namespace vulkite
