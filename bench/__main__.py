@@ -77,7 +77,8 @@ def measure_memory(case: Case, options: Mapping[str, str]) -> Record:
     """In a new process, whose device memory is then this model's alone."""
     with new_process() as process:
         (plan,) = process.submit(profile, case.exported, case.inputs, options).result()
-    held = {key: plan[key] for key in ("weights_bytes", "peak_live_bytes", "device_bytes")}
+    kept = ("weights_bytes", "peak_live_bytes", "device_bytes", "dispatches")
+    held = {key: plan[key] for key in kept}
     return {**held, "bound_bytes": provider.memory_bound_bytes(plan)}
 
 

@@ -21,7 +21,7 @@ endfunction()
 foreach(kernel conv_direct elementwise pad pool reduce)
   add_shader(${kernel} ${kernel})
 endforeach()
-foreach(kernel blend check concat fold fourier gather layer_norm map_any map_integer map_real
+foreach(kernel blend check concat extremes fold fourier gather layer_norm map_any map_integer map_real
                matmul merge scatter suppress)
   add_shader(${kernel} array/${kernel})
 endforeach()

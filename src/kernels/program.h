@@ -46,7 +46,8 @@ struct Dispatch {
   std::vector<uint32_t> parameters;
   std::vector<Region> bindings;  // the first is written and the others are read
   Workload workload;
-  std::string variant;  // these two are for people
+  bool is_by_elements = false;  // its kernel includes array/each_element.glsl
+  std::string variant;          // these two are for people
   std::string nodes;
 };
 

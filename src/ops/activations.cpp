@@ -106,7 +106,7 @@ Arrays clip(const Call& call) {
 Arrays relu(const Call& call) { return {maximum(call[0], 0)}; }
 
 Array exponential_below_zero(const Array& x, float alpha) {
-  return select(x < 0, apply(Function::kExpm1, {x}) * alpha, x);
+  return apply(Function::kElu, {x, alpha});
 }
 
 Arrays elu(const Call& call) { return {exponential_below_zero(call[0], call.real("alpha", 1))}; }
@@ -121,7 +121,10 @@ Arrays celu(const Call& call) {
   return {maximum(call[0], 0) + minimum(apply(Function::kExpm1, {call[0] / alpha}) * alpha, 0)};
 }
 
-Arrays prelu(const Call& call) { return {select(call[0] < 0, call[0] * call[1], call[0])}; }
+Arrays prelu(const Call& call) {
+  if (is_float(call[0].type)) return {apply(Function::kLeak, {call[0], call[1]})};
+  return {select(call[0] < 0, call[0] * call[1], call[0])};
+}
 
 Arrays thresholded_relu(const Call& call) {
   return {select(call.real("alpha", 1) < call[0], call[0], 0)};
@@ -138,7 +141,7 @@ Arrays softsign(const Call& call) { return {call[0] / (apply(Function::kAbs, {ca
 
 Arrays softplus(const Call& call) { return {apply(Function::kSoftplus, {call[0]})}; }
 
-Arrays mish(const Call& call) { return {call[0] * apply(Function::kTanh, softplus(call))}; }
+Arrays mish(const Call& call) { return {apply(Function::kMish, {call[0]})}; }
 
 Value& import_identity(Importer& importer) { return importer.tensor(0); }
 

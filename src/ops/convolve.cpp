@@ -32,8 +32,9 @@ Array convolve_windows(Array x, const Array& weights, int64_t groups,
   return reshape(matmul_of_patches(unsqueeze(filters, 0), patches, 1 + windows.size()), shape);
 }
 
-// For each of `size` places, the taps of windows that cover it, numbered tap * count + window.
-Array list_covering_taps(Program& program, const Windows& windows, int64_t size) {
+// For each of `size` places, the taps of windows that cover it, by where they are in memory.
+Array list_covering_taps(Program& program, const Windows& windows, int64_t size, int64_t tap_stride,
+                         int64_t window_stride) {
   const int64_t most = std::min((windows.taps - 1) * windows.step / windows.hop + 1, windows.taps);
   Elements table(Array(&program, ElementType::kInt32, {size, most}).count(), -1);
   Sizes found(size);
@@ -41,7 +42,7 @@ Array list_covering_taps(Program& program, const Windows& windows, int64_t size)
     for (int64_t window = 0; window < windows.count; ++window) {
       const int64_t place = windows.first + window * windows.hop + tap * windows.step;
       if (place < 0 || place >= size) continue;
-      table[place * most + found[place]++] = tap * windows.count + window;
+      table[place * most + found[place]++] = tap * tap_stride + window * window_stride;
     }
   }
   return host_array(program, ElementType::kInt32, {size, most}, std::move(table));
@@ -59,10 +60,13 @@ Array overlap_windows(const Array& columns, std::span<const Windows> windows, co
                         {static_cast<int64_t>(axis), static_cast<int64_t>(axes + axis)});
   }
   shape[1] = columns.size(1) / count_between(shape, 2, 2 + axes);
-  Array x = dense(transpose(reshape(columns, shape), paired_order));
+  Array x = transpose(reshape(dense(columns), shape), paired_order);
   for (size_t axis = 2; axis < 2 + axes; ++axis) {
-    x = merge_axes(x, axis, axis + 2);
-    const Array taps = list_covering_taps(*x.program, windows[axis - 2], image[axis - 2]);
+    const Array taps = list_covering_taps(*x.program, windows[axis - 2], image[axis - 2],
+                                          x.strides[axis], x.strides[axis + 1]);
+    // One axis over all of the memory stands for the taps and the windows.
+    x.shape = spliced(x.shape, axis, 2, {x.count()});
+    x.strides = spliced(x.strides, axis, 2, {1});
     Sizes table_shape(x.rank(), 1);
     table_shape[axis] = taps.size(0);
     table_shape.push_back(taps.size(1));

@@ -4,6 +4,7 @@
 #include <limits>
 #include <set>
 
+#include "kernels/array/extremes.h"
 #include "kernels/array/fold.h"
 #include "kernels/array/gather.h"
 #include "ops/op_def.h"
@@ -90,17 +91,11 @@ Arrays global_lp_pool(const Call& call) {
 
 template <Function kFunction>
 Arrays index_of_extreme(const Call& call) {
-  Array x = call[0];
   const size_t axis = call.axis(0);
-  if (is_float(x.type)) {
-    // The CPU provider passes over a NaN, unless it comes first.
-    const float best = (kFunction == kMax ? 1.0F : -1.0F) * std::numeric_limits<float>::infinity();
-    const Array position = along(iota(call.program, x.shape[axis]), axis, x.rank());
-    x = select(equal(x, x), x, select(!position, best, -best));
-  }
-  const Array index = call.flag("select_last_index")
-                          ? x.shape[axis] - 1 - find_extreme(kFunction, reverse(x, axis), axis)
-                          : find_extreme(kFunction, x, axis);
+  const Array index = find_extremes(call[0], axis,
+                                    {.least = kFunction == kMin,
+                                     .last_of_equals = call.flag("select_last_index"),
+                                     .skips_nans = true});  // as the CPU provider does
   return {kept_or_dropped(call, index, {static_cast<int64_t>(axis)})};
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "kernels/array/extremes.h"
 #include "kernels/array/fold.h"
 #include "kernels/array/gather.h"
 #include "kernels/array/sort.h"
@@ -30,8 +31,12 @@ Array unravel(const Array& indices, const Sizes& shape) {
 Arrays top_k(const Call& call) {
   const size_t axis = call.axis(-1);
   const int64_t k = call.has(1) ? call.integer(1) : call.integer("k", 0);
-  const Array order = sorted_order(move_axis(call[0], axis, -1), call.flag("largest", true));
-  const Array indices = slice(move_axis(order, -1, axis), axis, 0, k);
+  const bool largest = call.flag("largest", true);
+  const Array order =
+      k > 0 && k <= std::min(kMaxExtremes, call[0].shape[axis])
+          ? find_extremes(call[0], axis, {.least = !largest}, k)
+          : move_axis(sorted_order(move_axis(call[0], axis, -1), largest), -1, axis);
+  const Array indices = slice(order, axis, 0, k);
   return {take_along(call[0], axis, indices), indices};
 }
 

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "kernels/array/extremes.h"
 #include "kernels/array/fold.h"
 #include "ops/op_def.h"
 
@@ -17,8 +18,7 @@ Array log_softmax(const Array& x, size_t axis) {
 }
 
 Array hardmax(const Array& x, size_t axis) {
-  return equal(find_extreme(Function::kMax, x, axis),
-               along(iota(*x.program, x.shape[axis]), axis, x.rank()));
+  return equal(find_extremes(x, axis, {}), along(iota(*x.program, x.shape[axis]), axis, x.rank()));
 }
 
 // Before opset 13 these span every axis from `axis` on.

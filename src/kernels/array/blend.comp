@@ -4,6 +4,8 @@
 #extension GL_GOOGLE_include_directive : require
 #include "typed.glsl"
 
+layout(constant_id = 8) const uint kTaps = 0;  // `taps`, where it is worth a pipeline
+
 layout(push_constant) uniform Parameters {
   uint first_workgroup;
   uint elements;
@@ -18,7 +20,8 @@ layout(push_constant) uniform Parameters {
 uvec2 compute(uint element) {
   const uvec3 places = locate(element);
   float total = 0;
-  for (uint tap = places.y; tap < places.y + taps; ++tap) {
+  for (uint index = 0; index < (kTaps > 0 ? kTaps : taps); ++index) {
+    const uint tap = places.y + index;
     const uint row = load_b(tap).x;
     if (row < rows) total += REAL(load_c(tap)) * REAL(load_a(places.x + row * row_stride));
   }

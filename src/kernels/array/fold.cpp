@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "base/arithmetic.h"
-#include "base/error.h"
 #include "kernels/array/host_math.h"
 #include "kernels/array/launch.h"
 #include "kernels/reduce.h"
@@ -119,18 +118,6 @@ Array reduce(Function function, const Array& x, const Sizes& axes) {
 Array sum(const Array& x, const Sizes& axes) { return reduce(Function::kAdd, x, axes); }
 
 Array mean(const Array& x, const Sizes& axes) { return reduce_axes(Function::kAdd, x, axes, true); }
-
-Array find_extreme(Function function, const Array& x, size_t axis) {
-  if (x.shape[axis] == 0) fail(ErrorCode::kInvalidArgument, "axis {} is empty", axis);
-  Array values = x;
-  Array labels = broadcast_to(along(iota(*x.program, x.shape[axis]), axis, x.rank()), x.shape);
-  while (values.shape[axis] > 1) {
-    const Windows windows = next_pass(values.shape[axis]);
-    labels = label_windows(function, values, labels, axis, windows);
-    values = fold_windows(function, values, axis, windows);
-  }
-  return labels;
-}
 
 // After each pass an element holds the fold of `reach` rows.
 Array scan(Function function, const Array& x, size_t axis) {

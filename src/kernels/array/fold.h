@@ -25,8 +25,6 @@ Array label_windows(Function function, const Array& x, const Array& labels, size
 Array reduce(Function function, const Array& x, const Sizes& axes);
 Array sum(const Array& x, const Sizes& axes);
 Array mean(const Array& x, const Sizes& axes);
-// The int32 index of the first maximum or minimum.
-Array find_extreme(Function function, const Array& x, size_t axis);
 
 // Each element combined with all those before it.
 Array scan(Function function, const Array& x, size_t axis);

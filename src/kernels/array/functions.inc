@@ -13,11 +13,13 @@ kAnd = 15, kOr = 16, kXor = 17, kShiftLeft = 18, kShiftRight = 19,
 kFloor = 20, kCeil = 21, kRound = 22, kSqrt = 23, kExp = 24, kExpm1 = 25, kLog = 26,
 kSin = 27, kCos = 28, kTan = 29, kAsin = 30, kAcos = 31, kAtan = 32,
 kSinh = 33, kCosh = 34, kTanh = 35, kAsinh = 36, kAcosh = 37, kAtanh = 38,
-kErf = 39, kSigmoid = 40, kSoftplus = 41,
-kQuantize = 42,  // round(a / b) + c, kept within the output's type
+kErf = 39, kSigmoid = 40, kSoftplus = 41, kMish = 42,
+kLeak = 43,      // a, or a * b below zero
+kElu = 44,       // a, or (exp(a) - 1) * b below zero
+kQuantize = 45,  // round(a / b) + c, kept within the output's type
 
 // Of any type.
-kConvert = 43,
-kSelect = 44,  // a ? b : c
-kPlace = 45,   // where the element is, and not what it is
-kDequantize = 46  // (a - c) * b, of integers a and c
+kConvert = 46,
+kSelect = 47,  // a ? b : c
+kPlace = 48,   // where the element is, and not what it is
+kDequantize = 49  // (a - c) * b, of integers a and c

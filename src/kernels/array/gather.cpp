@@ -25,6 +25,7 @@ constexpr Shader kBlendShader{.name = "blend", .spirv = kBlendSpirv};
 constexpr Shader kScatterShader{.name = "scatter", .spirv = kScatterSpirv};
 constexpr Shader kConcatShader{.name = "concat", .spirv = kConcatSpirv};
 
+constexpr int64_t kMaxUnrolledTaps = 4;
 constexpr size_t kMaxJoinedParts = 3;
 constexpr size_t kMaxJoinedAxes = 5;  // what concat.comp's parameters have room for
 
@@ -126,6 +127,7 @@ Array blend(const Array& x, size_t axis, const Array& indices, const Array& weig
   launch.read({x, rows, dense(broadcast_to(weights, table_shape))});
   launch.dispatch.add_parameters({x.shape[axis], x.strides[axis], taps});
   launch.walk({across_axis(x, axis, shape), broadcast_to(at(rows, -1, 0), shape)});
+  if (launch.has_runs() && taps <= kMaxUnrolledTaps) launch.dispatch.set_constants(8, {taps});
   return launch.for_each_element(taps);
 }
 

@@ -11,6 +11,10 @@ namespace {
 
 constexpr size_t kOutputTypeId = 3;
 constexpr size_t kOperandsId = 7;
+constexpr size_t kRunId = 31;
+
+// Below this there are too few threads to fill a GPU, and a run only makes each slower.
+constexpr int64_t kLeastElementsForRuns = 1 << 19;
 
 size_t type_code(ElementType type) {
   const size_t kind = is_signed_integer(type)      ? 16
@@ -18,6 +22,14 @@ size_t type_code(ElementType type) {
                       : type == ElementType::kBool ? 64
                                                    : 0;
   return kind + element_bytes(type);
+}
+
+// Lays out the threads of each_element.glsl. Returns the number of workgroups.
+int64_t share_elements(Dispatch& dispatch, const Array& output, bool has_runs) {
+  const auto bytes = static_cast<int64_t>(element_bytes(output.type));
+  const int64_t lanes = has_runs ? std::min(16 / bytes, kOctet) : std::max<int64_t>(4 / bytes, 1);
+  if (has_runs) dispatch.set_constants(kRunId, {lanes});
+  return ceil_div(output.count(), lanes * dispatch.pipeline.constants[0]);
 }
 
 }  // namespace
@@ -53,8 +65,7 @@ Launch::Launch(Program& program, const Shader& shader, ElementType type, const S
                int64_t threads)
     : output(&program, type, shape),
       dispatch(shader, threads, program.add_tensor(type, Layout::kRowMajor, shape), {}),
-      program_(program),
-      threads_(threads) {
+      program_(program) {
   output.region = dispatch.bindings[0];
   dispatch.bindings.resize(1);
   dispatch.set_constants(1, {false, false, type_code(type), 4, 4, 4, 1});
@@ -88,6 +99,8 @@ void Launch::walk(const Arrays& operands) {
   }
   if (axes.empty()) axes.emplace_back(1 + operands.size(), 1);
 
+  has_runs_ =
+      output.count() >= kLeastElementsForRuns && shape == output.shape && axes[0][0] % kOctet == 0;
   dispatch.set_constants(kOperandsId, {operands.size()});
   dispatch.add_parameters({axes.size()});
   for (const Array& operand : operands) dispatch.add_parameters({operand.offset});
@@ -99,11 +112,10 @@ void Launch::walk(const Arrays& operands) {
 Array Launch::for_each_element(int64_t steps_per_element) {
   constexpr double kInstructionsPerStep = 16;
   const int64_t elements = output.count();
-  const auto lanes = std::max<int64_t>(4 / static_cast<int64_t>(element_bytes(output.type)), 1);
   dispatch.parameters.insert(dispatch.parameters.begin(), static_cast<uint32_t>(elements));
-  return finish(ceil_div(elements, lanes * threads_), kInstructionsPerStep *
-                                                          static_cast<double>(elements) *
-                                                          static_cast<double>(steps_per_element));
+  dispatch.is_by_elements = true;
+  return finish(share_elements(dispatch, output, has_runs_),
+                kInstructionsPerStep * static_cast<double>(elements * steps_per_element));
 }
 
 Array Launch::finish(int64_t workgroups, double flops) {
@@ -113,6 +125,27 @@ Array Launch::finish(int64_t workgroups, double flops) {
   dispatch.workload = {.workgroups = static_cast<double>(workgroups), .flops = flops};
   dispatch.variant = element_name(output.type);
   program_.add(std::move(dispatch));
+  return output;
+}
+
+std::optional<Array> compute_again_as_half(const Array& x) {
+  if (x.host || !x.is_dense() || x.program->dispatches.empty()) return {};
+  Program& program = *x.program;
+  const Dispatch& last = program.dispatches.back();
+  if (!last.is_by_elements || last.bindings[0].storage != x.region.storage ||
+      last.parameters[0] != x.count() ||
+      last.pipeline.constants[kOutputTypeId] != type_code(ElementType::kFloat32)) {
+    return {};
+  }
+  Dispatch again = last;
+  const Array output(program,
+                     program.add_tensor(ElementType::kFloat16, Layout::kRowMajor, x.shape));
+  again.bindings[0] = output.region;
+  again.set_constants(kOutputTypeId, {type_code(output.type)});
+  const bool has_runs = again.pipeline.constants.size() > kRunId;
+  again.workload.workgroups = static_cast<double>(share_elements(again, output, has_runs));
+  again.variant = element_name(output.type);
+  program.add(std::move(again));
   return output;
 }
 

@@ -29,6 +29,9 @@ class Launch {
   // Appends the parameters of walk.glsl, for operands that all have one shape.
   void walk(const Arrays& operands);
 
+  // After that: whether each_element.glsl will take several elements at a time.
+  bool has_runs() const { return has_runs_; }
+
   // For a kernel that includes each_element.glsl, whose first parameter this inserts.
   Array for_each_element(int64_t steps_per_element = 1);
   Array finish(int64_t workgroups, double flops);
@@ -38,8 +41,12 @@ class Launch {
 
  private:
   Program& program_;
-  int64_t threads_;
+  bool has_runs_ = false;
 };
+
+// If x is all that the last dispatch wrote, element by element in fp32, repeats that dispatch in
+// fp16. This takes the place of a cast, and the first is dropped unless something else reads it.
+std::optional<Array> compute_again_as_half(const Array& x);
 
 // x with one axis left to the kernel: the others are broadcast to `shape`, and that one stands
 // still at its start.

@@ -88,6 +88,9 @@ Array apply_chain(const Chain& chain, const Array& x) {
 }
 
 Array cast(const Array& x, ElementType type) {
+  if (x.type == ElementType::kFloat32 && type == ElementType::kFloat16) {
+    if (auto halves = compute_again_as_half(x)) return *halves;
+  }
   return x.type == type ? x : map(Function::kConvert, {x}, type);
 }
 

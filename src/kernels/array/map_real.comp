@@ -60,8 +60,11 @@ float evaluate(float x, float y) {
     case kAtanh: return (log1p(x) - log1p(-x)) / 2;
     case kErf: return error_function(vec4(x)).x;
     case kSigmoid: return sigmoid(vec4(x)).x;
-    default: return max(x, 0) + log1p(exp(-abs(x)));
+    case kLeak: return x < 0 ? x * y : x;
+    case kElu: return x < 0 ? expm1(x) * y : x;
   }
+  const float softplus = max(x, 0) + log1p(exp(-abs(x)));
+  return kFunction == kMish ? x * stable_tanh(vec4(softplus)).x : softplus;
 }
 
 uvec2 quantize(float steps, int zero_point) {

@@ -19,7 +19,7 @@ layout(push_constant) uniform Parameters {
   uint rank;
   uint walk[25];
 };
-const uint kOperands = 2;
+const uint kOperands = 2, place_in_run = 0;
 #include "walk.glsl"
 
 const uint kFrags = 4, kDepth = 32;

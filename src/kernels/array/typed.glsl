@@ -14,6 +14,8 @@ layout(constant_id = 4) const uint kTypeA = 4;
 layout(constant_id = 5) const uint kTypeB = 4;
 layout(constant_id = 6) const uint kTypeC = 4;
 layout(constant_id = 7) const uint kOperands = 1;  // those that walk.glsl finds places in
+layout(constant_id = 31) const uint kRun = 0;      // see each_element.glsl
+uint place_in_run = 0;
 
 #define REAL(element) uintBitsToFloat((element).x)
 uvec2 from_real(float value) { return uvec2(floatBitsToUint(value), 0); }

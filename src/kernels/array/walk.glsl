@@ -8,7 +8,10 @@ uvec3 walk_entries(uint first) {
                kOperands > 2 ? walk[first + 2] : 0);
 }
 
+uvec3 run_start;
+
 uvec3 locate(uint element) {
+  if (place_in_run > 0) return run_start + place_in_run * walk_entries(kOperands + 1);
   uvec3 places = walk_entries(0);
   uint next = kOperands;
   for (uint axis = 1; axis < rank; ++axis, next += kOperands + 1) {
@@ -16,5 +19,5 @@ uvec3 locate(uint element) {
     places += (element - outer * walk[next]) * walk_entries(next + 1);
     element = outer;
   }
-  return places + element * walk_entries(next + 1);
+  return run_start = places + element * walk_entries(next + 1);
 }
