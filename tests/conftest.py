@@ -8,6 +8,7 @@ from hypothesis import HealthCheck, Phase, settings
 
 from bench import provider
 from tests.command import ONNXRUNTIME
+from tests.imitations import IMITATIONS
 from tests.validation import ValidationLog
 
 pytest.register_assert_rewrite("tests.harness")
@@ -35,6 +36,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--no-validation", action="store_true", help="run without the Vulkan validation layer"
     )
+    parser.addoption("--imitate", choices=IMITATIONS, help="mask the device to be like another")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -42,6 +44,7 @@ def registered_provider(pytestconfig, tmp_path_factory):
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     os.environ["VULKITE_ONNXRUNTIME"] = str(ONNXRUNTIME)
     os.environ["VULKITE_CACHE_DIR"] = str(tmp_path_factory.mktemp("pipelines"))
+    os.environ.update(IMITATIONS.get(pytestconfig.getoption("imitate"), {}))
     if pytestconfig.getoption("no_validation"):
         provider.device()
     else:

@@ -10,7 +10,7 @@ def loader_variables(name):
     loader = next(line for line in maps if "/libvulkan.so" in line).split(maxsplit=5)[5]
     # LD_PRELOAD splits at spaces.
     Path("stand_in.so").symlink_to(provider.BUILD / "tests" / name / "libvulkan.so.1")
-    return {"REAL_LOADER": loader, "LD_PRELOAD": "./stand_in.so"}
+    return {"REAL_LOADER": loader, "LD_PRELOAD": str(Path("stand_in.so").absolute())}
 
 
 def with_shared_semaphores():

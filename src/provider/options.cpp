@@ -1,11 +1,11 @@
 #include "provider/options.h"
 
-#include <charconv>
 #include <fstream>
 #include <string_view>
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "base/whole_number.h"
 
 namespace vulkite::provider {
 namespace {
@@ -23,9 +23,9 @@ void set_option(EngineOptions& options, std::string_view key, std::string_view v
     if (value != "0" && value != "1") refuse(key, value, "0 or 1");
     options.cooperative_matrix = value == "1";
   } else if (key == "variant_rank") {
-    const char* end = std::to_address(value.end());
-    const auto parsed = std::from_chars(std::to_address(value.begin()), end, options.variant_rank);
-    if (parsed.ec != std::errc() || parsed.ptr != end) refuse(key, value, "a whole number from 0");
+    const auto rank = parse_whole_number(value);
+    if (!rank || *rank > UINT32_MAX) refuse(key, value, "a whole number from 0");
+    options.variant_rank = static_cast<uint32_t>(*rank);
   } else if (key == "profile_file") {
     if (value.empty()) return;
     options.profile_file = std::filesystem::absolute(to_path(value));

@@ -35,7 +35,8 @@ Buffer::Allocation::Allocation(const Device::Context& context, uint64_t size_byt
       allocator, &buffer_info, &info, kTensorAlignmentBytes, &handle, &allocation, &made);
   if (result != VK_SUCCESS) check(result, fmt::format("allocating {} bytes", size_bytes));
   buffer = context.own(handle, context.vk.vkDestroyBuffer);
-  memory = {allocation, [allocator](VmaAllocation owned) { vmaFreeMemory(allocator, owned); }};
+  memory = context.keep(allocation,
+                        [allocator](VmaAllocation owned) { vmaFreeMemory(allocator, owned); });
   if ((info.flags & VMA_ALLOCATION_CREATE_MAPPED_BIT) != 0) {
     mapped = static_cast<std::byte*>(made.pMappedData);
   }

@@ -2,6 +2,7 @@
 
 #include <vk_mem_alloc.h>
 
+#include <atomic>
 #include <map>
 #include <mutex>
 
@@ -32,7 +33,15 @@ struct Device::Context {
 
   template <class Handle, class Destroy>
   Owned<Handle> own(Handle handle, Destroy destroy) const {
-    return {handle, [this, destroy](Handle owned) { destroy(device.get(), owned, nullptr); }};
+    return keep(handle, [this, destroy](Handle owned) { destroy(device.get(), owned, nullptr); });
+  }
+
+  // Owns whatever the device may use, with any way of freeing it.
+  template <class Handle, class Free>
+  Owned<Handle> keep(Handle handle, Free free) const {
+    return {handle, [this, free](Handle owned) {
+              if (!abandoned) free(owned);
+            }};
   }
 
   Owned<VkCommandPool> create_command_pool() const;
@@ -41,6 +50,8 @@ struct Device::Context {
   const Adapter& adapter;
   const PhysicalDevice& physical;
   VulkanFunctions vk;
+  // A device that hangs may yet go on with its work, so nothing of it is ever destroyed.
+  mutable std::atomic<bool> abandoned = false;
   Owned<VkDevice> device;
   Owned<VmaAllocator> allocator;
   // Every kernel has the same interface: kBindingCount buffers and 128 bytes of parameters.

@@ -59,7 +59,7 @@ Owned<VmaAllocator> create_allocator(const Device::Context& context, VkInstance 
                                     .vulkanApiVersion = VK_API_VERSION_1_2};
   VmaAllocator allocator = VK_NULL_HANDLE;
   check(vmaCreateAllocator(&info, &allocator), "vmaCreateAllocator");
-  return {allocator, vmaDestroyAllocator};
+  return context.keep(allocator, vmaDestroyAllocator);
 }
 
 Owned<VkDescriptorSetLayout> create_set_layout(const Device::Context& context) {
@@ -105,8 +105,8 @@ Owned<VkPipelineLayout> create_pipeline_layout(const Device::Context& context) {
 
 Device::Context::Context(const Instance::Handles& instance, const Adapter& adapter)
     : adapter(adapter), physical(instance.physical_devices.at(adapter.id)), vk(instance.vk) {
-  device = {create_device(vk, physical, adapter.abilities),
-            [this](VkDevice owned) { vk.vkDestroyDevice(owned, nullptr); }};
+  device = keep(create_device(vk, physical, adapter.abilities),
+                [this](VkDevice owned) { vk.vkDestroyDevice(owned, nullptr); });
   vk.init(vk::Device(device.get()));
   allocator = create_allocator(*this, instance.instance.get());
   set_layout = create_set_layout(*this);

@@ -1,12 +1,12 @@
 #include "vulkan/instance.h"
 
 #include <algorithm>
-#include <ranges>
 
 #include "base/environment.h"
 #include "base/error.h"
 #include "base/shared_library.h"
 #include "vulkan/device.h"
+#include "vulkan/mask.h"
 #include "vulkan/physical_device.h"
 
 namespace vulkite {
@@ -40,27 +40,6 @@ void create_instance(Instance::Handles& handles,
   handles.instance = {instance, [&vk](VkInstance owned) { vk.vkDestroyInstance(owned, nullptr); }};
 }
 
-void apply_mask(Abilities& abilities) {
-  const std::string mask = environment_variable("VULKITE_MASK");
-  for (const auto part : std::views::split(mask, ',')) {
-    const std::string_view name(part.begin(), part.end());
-    if (name == "cooperative_matrix") {
-      abilities.matrix.reset();
-    } else if (name == "matrix_lanes") {
-      abilities.matrix_lanes = false;
-    } else if (name == "update_after_bind") {
-      abilities.update_after_bind = false;
-    } else if (name == "host_visible_memory") {
-      abilities.host_visible_memory = false;
-    } else {
-      fail(ErrorCode::kInvalidArgument,
-           "VULKITE_MASK names '{}'; it takes cooperative_matrix, matrix_lanes, "
-           "update_after_bind and host_visible_memory",
-           name);
-    }
-  }
-}
-
 std::vector<VkPhysicalDevice> physical_devices(const Instance::Handles& handles) {
   return enumerate<VkPhysicalDevice>(
       "vkEnumeratePhysicalDevices", [&](uint32_t* count, auto items) {
@@ -88,7 +67,7 @@ void list_adapters(Instance::Handles& handles, AdapterList& list) {
                         adapter.name));
         continue;
       }
-      apply_mask(adapter.abilities);
+      apply_mask(environment_variable("VULKITE_MASK"), adapter.abilities);
       // A driver that is installed twice lists its device twice.
       if (handles.physical_devices.emplace(adapter.id, std::move(physical)).second) {
         list.usable.push_back(std::move(adapter));

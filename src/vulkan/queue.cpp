@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/environment.h"
+#include "base/error.h"
+#include "base/whole_number.h"
 #include "vulkan/allocation.h"
 
 namespace vulkite {
@@ -10,6 +13,18 @@ namespace {
 
 // Waking from a blocking wait costs about 30 us (H100, driver 580): under 3% of any longer run.
 constexpr std::chrono::microseconds kSpinTime{1500};
+
+// Systems reset a hung GPU within seconds, but not all do. A software device compiles as it runs.
+int64_t read_hang_seconds(AdapterKind kind) {
+  const std::string text = environment_variable("VULKITE_HANG_SECONDS");
+  if (text.empty()) return kind == AdapterKind::kSoftware ? 1200 : 60;
+  const std::optional<uint64_t> seconds = parse_whole_number(text);
+  if (!seconds || *seconds == 0 || *seconds > INT32_MAX) {
+    fail(ErrorCode::kInvalidArgument,
+         "VULKITE_HANG_SECONDS is '{}'; expected a whole number from 1", text);
+  }
+  return static_cast<int64_t>(*seconds);
+}
 
 uint64_t nanoseconds_until(Deadline deadline) {
   if (deadline == kNever) return UINT64_MAX;
@@ -39,11 +54,18 @@ Owned<VkSemaphore> create_timeline_semaphore(const Device::Context& context) {
 }
 
 Queue::Queue(const Device::Context& context)
-    : context_(context), timeline_(create_timeline_semaphore(context)) {
+    : context_(context),
+      hang_seconds_(read_hang_seconds(context.adapter.kind)),
+      timeline_(create_timeline_semaphore(context)) {
   context.vk.vkGetDeviceQueue(context.device.get(), context.physical.queue_family, 0, &queue_);
 }
 
-Queue::~Queue() { context_.vk.vkQueueWaitIdle(queue_); }
+Queue::~Queue() {
+  try {
+    wait(submitted_, kNever);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): it is lost, or abandoned
+  }
+}
 
 void Queue::submit(std::span<const VkCommandBuffer> parts, std::span<const BufferPlace> shared,
                    Ticket& ticket) {
@@ -69,6 +91,7 @@ void Queue::submit(std::span<const VkCommandBuffer> parts, std::span<const Buffe
 void Queue::submit_wait(Point point) {
   const std::scoped_lock lock(submit_mutex_);
   submit_locked({}, point, {});
+  waits_for_app_ = submitted_.load();
 }
 
 Ticket Queue::submit_signal(Point point) {
@@ -78,6 +101,7 @@ Ticket Queue::submit_signal(Point point) {
 }
 
 void Queue::submit_locked(std::span<const VkCommandBuffer> commands, Point wait, Point signal) {
+  require_alive();
   const std::array semaphores{timeline_.get(), signal.semaphore};
   const std::array values{submitted_ + 1, signal.value};
   const uint32_t waits = wait.semaphore != VK_NULL_HANDLE ? 1 : 0;
@@ -102,6 +126,7 @@ void Queue::submit_locked(std::span<const VkCommandBuffer> commands, Point wait,
 
 bool Queue::wait(Ticket ticket, Deadline deadline) {
   if (done_ >= ticket) return true;
+  require_alive();
   // A software device needs the core that we would spin on.
   if (context_.adapter.kind != AdapterKind::kSoftware) {
     const Deadline spin_end = std::min(deadline, Clock::now() + kSpinTime);
@@ -109,7 +134,17 @@ bool Queue::wait(Ticket ticket, Deadline deadline) {
       if (poll(ticket)) return true;
     }
   }
-  return (deadline == kAtOnce || block({timeline_.get(), ticket}, deadline)) && poll(ticket);
+  if (deadline == kAtOnce) return poll(ticket);
+  // Seconds are counted and not read from a clock, which runs on while a process is suspended.
+  for (int64_t idle_seconds = 1;; ++idle_seconds) {
+    const Ticket before = done_;
+    block({timeline_.get(), ticket}, std::min(deadline, Clock::now() + std::chrono::seconds(1)));
+    if (poll(ticket)) return true;
+    if (Clock::now() >= deadline) return false;
+    if (done_ > before || done_ < waits_for_app_) idle_seconds = 0;
+    if (idle_seconds >= hang_seconds_) context_.abandoned = lost_ = true;
+    require_alive();
+  }
 }
 
 bool Queue::block(Point point, Deadline deadline) {
@@ -130,9 +165,8 @@ bool Queue::poll(Ticket ticket) {
       "vkGetSemaphoreCounterValue");
   // Where the system signals everything as it resets a GPU, the count jumps to its greatest value.
   if (reached == UINT64_MAX) check_alive(VK_ERROR_DEVICE_LOST, "vkGetSemaphoreCounterValue");
-  if (reached < ticket) return false;
-  note_done(reached);
-  return true;
+  if (reached > done_) note_done(reached);
+  return reached >= ticket;
 }
 
 void Queue::note_done(Ticket ticket) {
@@ -163,6 +197,15 @@ bool Queue::finish_retiring() {
   const Ticket last = retired_.back().first;
   lock.unlock();
   return wait(last, kNever);
+}
+
+void Queue::require_alive() const {
+  if (context_.abandoned) {
+    fail(ErrorCode::kDeviceLost,
+         "the Vulkan device finished nothing in {} s, and is taken for lost; open a new session",
+         hang_seconds_);
+  }
+  if (lost_) check(VK_ERROR_DEVICE_LOST, "an earlier call");
 }
 
 void Queue::check_alive(VkResult result, std::string_view call) {

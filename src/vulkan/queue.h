@@ -34,7 +34,7 @@ class Queue {
   // The point is reached when all earlier work is done.
   Ticket submit_signal(Point point);
 
-  // Both return false if the deadline comes first.
+  // Both return false if the deadline comes first. The first gives up on a device that hangs.
   bool wait(Ticket ticket, Deadline deadline);
   bool block(Point point, Deadline deadline);
 
@@ -44,20 +44,24 @@ class Queue {
   bool finish_retiring();
 
   bool lost() const { return lost_; }
+  // As check(), and remembers a loss.
+  void check_alive(VkResult result, std::string_view call);
 
  private:
   void submit_locked(std::span<const VkCommandBuffer> commands, Point wait, Point signal);
   bool poll(Ticket ticket);
   void note_done(Ticket ticket);
-  void check_alive(VkResult result, std::string_view call);
+  void require_alive() const;
 
   const Device::Context& context_;
+  int64_t hang_seconds_;
   VkQueue queue_ = VK_NULL_HANDLE;
   Owned<VkSemaphore> timeline_;  // counts the submissions that are done
   std::atomic<Ticket> done_ = 0;
   std::atomic<bool> lost_ = false;
   std::mutex submit_mutex_;
   std::atomic<Ticket> submitted_ = 0;
+  std::atomic<Ticket> waits_for_app_ = 0;  // the last submission that may rightly take for ever
   std::mutex retired_mutex_;
   std::deque<std::pair<Ticket, std::shared_ptr<void>>> retired_;
 };

@@ -5,6 +5,7 @@
 
 #include "base/arithmetic.h"
 #include "vulkan/allocation.h"
+#include "vulkan/queue.h"
 #include "vulkan/submission.h"
 
 namespace vulkite {
@@ -71,11 +72,11 @@ class Recording::State {
   std::vector<double> microseconds() const {
     if (!queries_) return {};
     std::vector<uint64_t> ticks(timestamp_count());
-    check(context_.vk.vkGetQueryPoolResults(context_.device.get(), queries_.get(), 0,
-                                            timestamp_count(), std::span(ticks).size_bytes(),
-                                            ticks.data(), sizeof(uint64_t),
-                                            VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
-          "vkGetQueryPoolResults");
+    context_.queue->check_alive(context_.vk.vkGetQueryPoolResults(
+                                    context_.device.get(), queries_.get(), 0, timestamp_count(),
+                                    std::span(ticks).size_bytes(), ticks.data(), sizeof(uint64_t),
+                                    VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT),
+                                "vkGetQueryPoolResults");
     const uint64_t mask = ~uint64_t{0} >> (64 - context_.physical.timestamp_bits);
     std::vector<double> times(commands_.size());
     for (size_t index = 0; index < times.size(); ++index) {

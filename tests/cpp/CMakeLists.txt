@@ -16,6 +16,7 @@ endfunction()
 
 add_stand_in(old_onnxruntime onnxruntime onnxruntime_headers)
 add_stand_in(closed_devices vulkan ${CMAKE_DL_LIBS})
+add_stand_in(faults vulkan ${CMAKE_DL_LIBS})
 add_stand_in(shared_semaphores vulkan Threads::Threads ${CMAKE_DL_LIBS})
 
 add_library(sharing_app STATIC sharing_app.cpp)
