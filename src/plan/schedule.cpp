@@ -2,9 +2,9 @@
 
 #include <map>
 #include <numeric>
-#include <optional>
 
 #include "base/arithmetic.h"
+#include "plan/occupancy.h"
 
 namespace vulkite {
 namespace {
@@ -36,12 +36,7 @@ std::vector<size_t> assign_levels(const Program& program) {
   return levels;
 }
 
-struct Lifetime {
-  size_t first = SIZE_MAX;
-  size_t last = 0;
-};
-
-// By storage, given a time for each dispatch. One that is never used has first > last.
+// By storage, given a time for each dispatch.
 std::vector<Lifetime> find_lifetimes(const Program& program, std::span<const size_t> times) {
   std::vector<Lifetime> lifetimes(program.storages.size());
   for (size_t index = 0; index < times.size(); ++index) {
@@ -73,22 +68,6 @@ uint64_t find_peak(const Program& program) {
   return static_cast<uint64_t>(std::ranges::max(changes));
 }
 
-using Extent = std::pair<uint64_t, uint64_t>;  // begin and end, in bytes
-
-uint64_t tightest_gap(std::vector<Extent> taken, uint64_t size_bytes) {
-  std::ranges::sort(taken);
-  std::optional<Extent> best;
-  uint64_t free_from = 0;
-  for (const auto& [begin, end] : taken) {
-    if (begin >= free_from + size_bytes &&
-        (!best || begin - free_from < best->second - best->first)) {
-      best = {free_from, begin};
-    }
-    free_from = std::max(free_from, end);
-  }
-  return best ? best->first : free_from;
-}
-
 // Largest first, each in the tightest gap among those that are alive with it.
 void place(const Program& program, Schedule& schedule) {
   const std::vector<Lifetime> lifetimes = find_lifetimes(program, schedule.levels);
@@ -101,14 +80,9 @@ void place(const Program& program, Schedule& schedule) {
   }
 
   schedule.offsets_bytes.resize(program.storages.size());
-  std::vector<std::vector<Extent>> taken_by_level(schedule.levels.size());
+  Occupancy occupancy(schedule.levels.size());
   for (const auto& [size_bytes, index] : by_size) {
-    const auto [first, last] = lifetimes[index];
-    const auto levels = std::span(taken_by_level).subspan(first, last - first + 1);
-    std::vector<Extent> taken;
-    for (const auto& level : levels) taken.insert(taken.end(), level.begin(), level.end());
-    const uint64_t offset_bytes = tightest_gap(std::move(taken), size_bytes);
-    for (auto& level : levels) level.emplace_back(offset_bytes, offset_bytes + size_bytes);
+    const uint64_t offset_bytes = occupancy.take(lifetimes[index], size_bytes);
     schedule.offsets_bytes[index] = offset_bytes;
     schedule.arena_bytes = std::max(schedule.arena_bytes, offset_bytes + size_bytes);
   }
