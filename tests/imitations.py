@@ -11,12 +11,11 @@ def imitation(mask, subgroup_size):
 
 IMITATIONS = {
     "intel": imitation(f"{PLAIN},shared_bytes=32768,workgroup_threads=448,workgroups=65535", 16),
-    "amd": imitation("matrix_lanes,slow_compiles,shared_bytes=32768,host_visible_memory", 16),
-    "phone": imitation(
-        f"{PLAIN},{LEAST_BUFFERS},compute_units=2,shared_bytes=16384,workgroup_threads=384", 4
-    ),
+    # The matrix units of lavapipe 26.2 crash with wider subgroups.
+    "amd": imitation("matrix_lanes,slow_compiles,shared_bytes=32768,host_visible_memory", 8),
+    "phone": imitation(f"{PLAIN},{LEAST_BUFFERS},shared_bytes=16384,workgroup_threads=384", 4),
     "minimum": imitation(
-        f"{PLAIN},{LEAST_BUFFERS},compute_units=1,shared_bytes=16384,workgroup_threads=128,"
+        f"{PLAIN},{LEAST_BUFFERS},shared_bytes=16384,workgroup_threads=128,"
         "host_visible_memory,update_after_bind",
         8,
     ),

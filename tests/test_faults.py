@@ -93,13 +93,13 @@ def software_device():
 def test_out_of_memory_at_each_call(software_device):
     mask = "host_visible_memory,update_after_bind"  # these add calls
     counts = json.loads(in_faulty_process(fail_each_call, "OUT_OF_MEMORY", VULKITE_MASK=mask))
-    print(sum(counts.values()), counts)
+    print(sum(counts.values()), "faults:", counts)
     assert {"vkCreateDevice", "vkAllocateMemory", "vkQueueSubmit"} <= set(counts)
 
 
 def test_device_loss_at_each_call(software_device):
     counts = json.loads(in_faulty_process(fail_each_call, "DEVICE_LOST"))
-    print(sum(counts.values()), counts)
+    print(sum(counts.values()), "faults:", counts)
     assert {"vkQueueSubmit", "vkGetSemaphoreCounterValue"} <= set(counts)
 
 

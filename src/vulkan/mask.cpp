@@ -35,7 +35,6 @@ constexpr auto kMaskEntries = std::to_array<MaskEntry>({
     {"update_after_bind", hide<&Abilities::update_after_bind>},
     {"host_visible_memory", hide<&Abilities::host_visible_memory>},
     {"slow_compiles", hide<&Abilities::compiles_slowly>},
-    {"compute_units", lower<&Abilities::compute_units>, 1},
     {"workgroup_threads", lower<&Abilities::max_workgroup_threads>, 128},
     {"shared_bytes", lower<&Abilities::max_shared_bytes>, 16384},
     {"workgroups", lower<&Abilities::max_workgroups>, 65535},
