@@ -1,14 +1,23 @@
 # Writes to the file `notices` the licences of what is linked in, from the conda packages that are
-# installed in `prefixes`.
+# installed in `prefixes`. `mingw` is the cross compiler's prefix, if this is its build.
 set(linked_in fmt nlohmann_json libvulkan-headers vulkan-memory-allocator xxhash cli11
   libjpeg-turbo libpng zlib)
+if(mingw)
+  list(APPEND linked_in mingw-w64-ucrt-x86_64-crt-git)
+  list(APPEND prefixes ${mingw})
+  list(TRANSFORM prefixes REPLACE "/Library$" "")
+endif()
 
 file(WRITE ${notices} "vulkite contains the software below.\n\n"
   # libjpeg-turbo's licence asks for these words.
   "This software is based in part on the work of the Independent JPEG Group.\n")
 foreach(package IN LISTS linked_in)
-  list(TRANSFORM prefixes APPEND "/conda-meta/${package}-[0-9]*.json" OUTPUT_VARIABLE patterns)
-  file(GLOB record_file ${patterns})
+  foreach(prefix IN LISTS prefixes)
+    file(GLOB record_file "${prefix}/conda-meta/${package}-[0-9]*.json")
+    if(record_file)
+      break()
+    endif()
+  endforeach()
   if(NOT record_file)
     message(FATAL_ERROR "No conda package ${package} to take a licence from; use ./dev package")
   endif()
@@ -25,3 +34,7 @@ foreach(package IN LISTS linked_in)
     file(APPEND ${notices} "\n${text}")
   endforeach()
 endforeach()
+if(mingw)
+  file(READ ${mingw}/usr/share/doc/directx-headers-dev/copyright text)
+  file(APPEND ${notices} "\n======== DirectX-Headers ========\n\n${text}")
+endif()

@@ -16,6 +16,7 @@ install(FILES ${PROJECT_BINARY_DIR}/vulkiteConfigVersion.cmake DESTINATION lib/c
 
 install(CODE "
   set(prefixes [[${CMAKE_PREFIX_PATH}]])
+  set(mingw [[${MINGW_PREFIX}]])
   set(notices [[${PROJECT_BINARY_DIR}/THIRD-PARTY-NOTICES.txt]])
   include([[${CMAKE_CURRENT_LIST_DIR}/notices.cmake]])")
 install(FILES LICENSE ${PROJECT_BINARY_DIR}/THIRD-PARTY-NOTICES.txt DESTINATION share/doc/vulkite)

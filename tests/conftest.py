@@ -1,6 +1,8 @@
 """Sets up the provider, the validation layer and Hypothesis for every test."""
 
+import fcntl
 import os
+import shutil
 
 import numpy as np
 import pytest
@@ -9,7 +11,8 @@ from hypothesis import HealthCheck, Phase, settings
 from bench import provider
 from tests.command import ONNXRUNTIME
 from tests.imitations import IMITATIONS
-from tests.validation import ValidationLog
+from tests.validation import ValidationLog, run_child
+from tools.layout import PACKAGES, ROOT
 
 pytest.register_assert_rewrite("tests.harness")
 
@@ -59,6 +62,37 @@ def pytest_runtest_call(item):
     finally:
         if log := item.config.stash.get(VALIDATION_LOG, None):
             log.check()
+
+
+@pytest.fixture(scope="session")
+def once(tmp_path_factory):
+    """once(name, make) gives a folder that make(folder) has filled, in this worker or another."""
+    own = tmp_path_factory.getbasetemp()
+    shared = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+
+    def folder_made_by(name, make):
+        folder, done = shared / name, shared / f"{name}.done"
+        with (shared / f"{name}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if not done.exists():
+                folder.mkdir()
+                make(folder)
+                done.touch()
+        return folder
+
+    return folder_made_by
+
+
+@pytest.fixture(scope="session")
+def packages(once, request):
+    """Made once for all of pytest's workers, and copied out of the checkout."""
+    for_windows = any(item.path.parent.name == "windows" for item in request.session.items)
+
+    def make(folder):
+        run_child([ROOT / "dev", "package", *["windows"] * for_windows])
+        shutil.copytree(PACKAGES, folder, dirs_exist_ok=True)
+
+    return once("moved päckages", make)
 
 
 @pytest.fixture(params=[np.float32, np.float16], ids=["fp32", "fp16"])

@@ -1,6 +1,7 @@
-"""Unpacks packages of one Debian release into a folder, with apt and without touching the system."""
+"""Unpacks packages of one Debian release into a folder. The system is left as it is."""
 
 import os
+import platform
 import shutil
 import subprocess
 import sys
@@ -13,13 +14,24 @@ KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 SOURCE_FOLDERS = {"wine": ["include", "libs/vkd3d"]}
 
 
+def mirror() -> str:
+    """The one in VULKITE_DEBIAN_MIRROR, or else the machine's own."""
+    listing = ["apt-get", "indextargets", "--no-release-info", "--format=$(REPO_URI) $(RELEASE)"]
+    own = f"/debian/ {platform.freedesktop_os_release().get('VERSION_CODENAME')}"
+    lines = subprocess.check_output(listing, text=True).splitlines()
+    found = next((line.split()[0] for line in lines if line.endswith(own)), None)
+    if address := os.environ.get("VULKITE_DEBIAN_MIRROR") or found:
+        return address
+    sys.exit("dev: apt knows no mirror of Debian; name one in VULKITE_DEBIAN_MIRROR")
+
+
 def prepare_apt(state: Path, kind: str) -> list[str]:
     """The command of an apt that knows only RELEASE. `kind` is deb or deb-src."""
     for folder in ("lists/partial", "parts"):
         (state / folder).mkdir(parents=True)
     (state / "status").touch()
     (state / "sources.list").write_text(
-        f"{kind} [arch=amd64 signed-by={KEYRING}] http://deb.debian.org/debian {RELEASE} main\n"
+        f"{kind} [arch=amd64 signed-by={KEYRING}] {mirror()} {RELEASE} main\n"
     )
     settings = {
         "Dir::State": state,

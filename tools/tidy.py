@@ -14,6 +14,9 @@ from pathlib import Path
 from tools.layout import DEPS, ROOT
 
 BUILD = ROOT / "build"
+WINDOWS_BUILD = BUILD / "windows"
+# Its headers are made from Wine's source, by tools that only the tests need.
+NOT_LINTED = ROOT / "tests/windows/d3d12"
 
 
 @dataclass
@@ -22,23 +25,44 @@ class Batch:
     command: list[str]  # the compiler and its options, without any file
 
 
-def batches_of_the_build() -> list[Batch]:
+def mingw_options() -> list[str]:
+    """Clang does not know where conda's cross compiler keeps its headers."""
+    target = "x86_64-w64-mingw32"
+    (cpp,) = (DEPS / "mingw/lib/gcc" / target).glob("*/include/c++")
+    folders = [f"-isystem{cpp}", f"-isystem{cpp / target}"]
+    return [
+        "-nostdlibinc",
+        *folders,
+        f"-idirafter{DEPS / 'mingw' / target / 'sysroot/usr/include'}",
+    ]
+
+
+def batches_of(build: Path, options: list[str]) -> list[Batch]:
     batches = []
-    for entry in json.loads((BUILD / "compile_commands.json").read_text()):
+    for entry in json.loads((build / "compile_commands.json").read_text()):
         sources = [file := Path(entry["file"])]
         if file.is_relative_to(BUILD):
             included = re.findall(r'^#include "(.*)"', file.read_text(), re.MULTILINE)
             sources = [ROOT / name for name in included]
+        if file.suffix == ".rc":
+            continue
         words = shlex.split(entry["command"])
-        batches.append(Batch(sources, words[: words.index("-o")]))
+        batches.append(Batch(sources, words[: words.index("-o")] + options))
     return batches
 
 
 def plan_batches(sources: list[Path]) -> list[Batch]:
-    """A source that the build does not have, such as an example, sees only the public headers."""
-    built = batches_of_the_build()
-    batches = [Batch([s for s in batch.sources if s in sources], batch.command) for batch in built]
-    for source in set(sources).difference(*(batch.sources for batch in built)):
+    """A source is linted once: as for Linux, or else as for Windows.
+
+    One that neither build has, such as an example, sees only the public headers.
+    """
+    built = batches_of(BUILD, []) + batches_of(WINDOWS_BUILD, mingw_options())
+    left = {source for source in sources if not source.is_relative_to(NOT_LINTED)}
+    batches = []
+    for batch in built:
+        batches.append(Batch([s for s in batch.sources if s in left], batch.command))
+        left.difference_update(batch.sources)
+    for source in left:
         language = ["-xc", "-std=c23"] if source.suffix == ".c" else ["-std=c++23"]
         batches.append(Batch([source], [built[0].command[0], *language, f"-I{ROOT / 'include'}"]))
     return sorted((batch for batch in batches if batch.sources), key=lambda b: -len(b.sources))
@@ -67,7 +91,8 @@ def tidy(sources: list[Path]) -> bool:
     print(f"==> clang-tidy, files: {len(sources)}", file=sys.stderr)
     # Compiles the shaders that sources include, and brings the compile commands up to date.
     shaders = "cmake_object_order_depends_target_vulkite_kernels"
-    if subprocess.run(["ninja", "--quiet", "-C", BUILD, shaders], check=False).returncode:
-        return False
+    for build, target in [(BUILD, shaders), (WINDOWS_BUILD, "build.ninja")]:
+        if subprocess.run(["ninja", "--quiet", "-C", build, target], check=False).returncode:
+            return False
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         return all(list(pool.map(tidy_batch, plan_batches(sources))))

@@ -60,6 +60,8 @@ internal static unsafe partial class Native
 
     [LibraryImport(Library, StringMarshalling = Utf8)]
     internal static partial Status vulkite_load_onnxruntime(string path);
+    [LibraryImport(Library)]
+    internal static partial Text vulkite_library_path();
 
     [LibraryImport(Library)]
     internal static partial Status vulkite_device_list_create(out DeviceListHandle list);

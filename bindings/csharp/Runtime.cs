@@ -1,4 +1,3 @@
-using System.Diagnostics;
 using System.Text.Json;
 using static Vulkite.Native;
 
@@ -27,13 +26,7 @@ public static class Runtime
     }
 
     /// <summary>The file to pass to <c>OrtEnv.RegisterExecutionProviderLibrary</c>.</summary>
-    public static string GetLibraryPath()
-    {
-        _ = Version; // .NET finds and loads the file
-        using var process = Process.GetCurrentProcess();
-        var name = OperatingSystem.IsWindows() ? "vulkite.dll" : "libvulkite.so";
-        return process.Modules.Cast<ProcessModule>().First(module => module.ModuleName == name).FileName;
-    }
+    public static string GetLibraryPath() => vulkite_library_path();
 
     /// <summary>The names of that library's providers in ONNX Runtime.</summary>
     public static string[] GetEpNames() => ["VulkiteExecutionProvider"];

@@ -69,6 +69,10 @@ VULKITE_API void vulkite_error_release(vulkite_error* error);
  * This loads it now. `path` is a full path. It fails if another file is loaded already. */
 VULKITE_API vulkite_error* vulkite_load_onnxruntime(const char* path);
 
+/* The path of vulkite's own library, for ONNX Runtime's RegisterExecutionProviderLibrary(). Static.
+ * On Windows it has short names if the long ones are outside the code page, as that call needs. */
+VULKITE_API const char* vulkite_library_path(void);
+
 /* ---- Devices ---- */
 
 typedef struct vulkite_device vulkite_device;

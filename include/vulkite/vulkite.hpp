@@ -83,6 +83,8 @@ inline void load_onnxruntime(const std::string& path) {
   check(vulkite_load_onnxruntime(path.c_str()));
 }
 
+inline std::string library_path() { return vulkite_library_path(); }
+
 // JSON.
 inline std::string diagnose() {
   return vulkite_diagnosis_json(detail::make(vulkite_diagnosis_release, vulkite_diagnose).get());

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "base/deadline.h"
 #include "cli/array.h"
 #include "cli/model.h"
 
@@ -42,7 +43,6 @@ class Stopwatch {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
   Clock::time_point start_ = Clock::now();
 };
 

@@ -1,6 +1,7 @@
 // Options, and the opening of a session.
 
 #include "host/c_boundary.h"
+#include "host/library_search.h"
 
 namespace vulkite::host {
 namespace {
@@ -16,6 +17,13 @@ std::shared_ptr<Session> open_session(const ModelSource& model,
 
 using namespace vulkite;
 using namespace vulkite::host;
+
+const char* vulkite_library_path() try {
+  static const std::string& path = *new std::string(to_text(provider_library_path()));
+  return path.c_str();
+} catch (const std::exception&) {
+  return nullptr;
+}
 
 vulkite_error* vulkite_load_onnxruntime(const char* path) {
   return guarded([&] { load_onnxruntime(path_argument(path)); });

@@ -1,8 +1,11 @@
 #include "host/library_search.h"
 
 #include "base/shared_library.h"
+#include "base/system.h"
 
 namespace vulkite::host {
+
+std::filesystem::path provider_library_path() { return spelled_in_code_page(own_library_path()); }
 
 std::vector<std::filesystem::path> onnxruntime_folders() {
   const std::filesystem::path own = own_library_path().parent_path();

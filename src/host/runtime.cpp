@@ -3,7 +3,8 @@
 #include <span>
 
 #include "base/error.h"
-#include "base/shared_library.h"
+#include "base/paths.h"
+#include "host/library_search.h"
 #include "provider/factory.h"
 
 namespace vulkite::host {
@@ -58,9 +59,10 @@ const OrtEpDevice* Runtime::find_listed(const ListedDevice& gpu) const {
 const OrtEpDevice* Runtime::provider_device(const ListedDevice& gpu) {
   const std::scoped_lock lock(mutex_);
   if (const OrtEpDevice* device = find_listed(gpu)) return device;
+  const std::filesystem::path library = provider_library_path();
   check(ort().RegisterExecutionProviderLibrary(
-            environment(), provider::host_registration_name().c_str(), own_library_path().c_str()),
-        "cannot register the provider");
+            environment(), provider::host_registration_name().c_str(), library.c_str()),
+        fmt::format("cannot register the provider '{}'", to_text(library)));
   if (const OrtEpDevice* device = find_listed(gpu)) return device;
   fail(ErrorCode::kNotFound, "ONNX Runtime does not list the device '{}'", gpu.name());
 }

@@ -70,6 +70,8 @@ void require_whole(const Placement& placement, const ListedDevice& device) {
 
 Session::Session(const ModelSource& model, const SessionOptions& options) {
   if (model.bytes.empty()) require_file(model.file);
+  // Windows loads one DLL at a time anyway, and Wine 8 can deadlock on these two.
+  if (kIsWindows) onnxruntime_library();
   auto loading = std::async(std::launch::async, Runtime::shared);  // while Vulkan starts
   DeviceList candidates = find_devices(options.device, options.power);
   const std::shared_ptr<Runtime> runtime = loading.get();

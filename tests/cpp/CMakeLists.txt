@@ -15,9 +15,10 @@ function(add_stand_in name real_name)
 endfunction()
 
 add_stand_in(old_onnxruntime onnxruntime onnxruntime_headers)
-add_stand_in(closed_devices vulkan ${CMAKE_DL_LIBS})
-add_stand_in(faults vulkan ${CMAKE_DL_LIBS})
-add_stand_in(shared_semaphores vulkan Threads::Threads ${CMAKE_DL_LIBS})
+add_stand_in(closed_devices vulkan)
+add_stand_in(faults vulkan)
+add_stand_in(shared_semaphores vulkan)
+target_sources(shared_semaphores PRIVATE sharing_loader.cpp)
 
 add_library(sharing_app STATIC sharing_app.cpp)
 target_link_libraries(sharing_app PRIVATE vulkite_vulkan)

@@ -4,8 +4,6 @@ import json
 
 import pytest
 
-from tests.command import scratch_folder  # noqa: F401
-
 
 class Command:
     def __init__(self, wine, program):
@@ -23,5 +21,6 @@ class Command:
 
 
 @pytest.fixture
-def vulkite(wine, app, scratch_folder):  # noqa: F811
+def vulkite(wine, app, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     return Command(wine, app / "vulkite.exe")

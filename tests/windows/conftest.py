@@ -1,5 +1,6 @@
 """Gives tests a Windows, and the files that an app on it would ship."""
 
+import onnxruntime
 import pytest
 
 from tests.windows.wine import BUILD, Wine, x_display
@@ -13,6 +14,13 @@ def wine(tmp_path_factory):
         windows = Wine(tmp_path_factory.mktemp("wine") / "prefix", display)
         yield windows
         windows.close()
+
+
+@pytest.fixture(scope="session")
+def lavapipe(registered_provider):
+    """The id and name of the one Vulkan device that Wine sees."""
+    facts = (device.ep_metadata for device in onnxruntime.get_ep_devices())
+    return next(each for each in facts if each.get("kind") == "software")
 
 
 @pytest.fixture(scope="session")

@@ -6,17 +6,16 @@ import shutil
 import subprocess
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
 
 from tests.validation import SETTINGS, checked
 from tools.layout import CACHE, DEPS, ROOT
 
 BUILD = ROOT / "build/windows"
 D3D12 = ROOT / "build/d3d12/d3d12.dll"
-TIMEOUT_SECONDS = 300
+TIMEOUT_SECONDS = 120
 # Without the first, Wine offers to download Mono and Gecko. The second would wait at a crash.
 NO_DOWNLOADS = "mscoree,mshtml="
-OVERRIDES = "winedbg.exe,winemenubuilder.exe=d;d3d12=n"
+OVERRIDES = "winedbg.exe,winemenubuilder.exe=d;d3d12=n;vulkan-1=n,b"
 # Variables that turn the validation layer on. They suit only programs that leave D3D12 alone.
 VALIDATED = SETTINGS | {"VK_ADD_LAYER_PATH": str(DEPS / "tools/vulkan/layers")}
 
@@ -89,12 +88,12 @@ class Wine:
         self.system32 = prefix / "drive_c/windows/system32"
         (self.system32 / "d3d12.dll").unlink()
         (self.system32 / "d3d12.dll").symlink_to(D3D12)
-        # While it is open, Wine's services and desktop do not start again for each program.
-        self._keeper = subprocess.Popen(["wine", "notepad"], env=self.variables)
+        # A window keeps Wine's services and desktop running. Else each program would start them,
+        # and they would hold its pipes open.
+        subprocess.run(["wine", "start", "notepad"], env=self.variables, check=True)
 
     def close(self):
         subprocess.run(["wineserver", "--kill"], env=self.variables, check=False)
-        self._keeper.wait()
 
     def run(self, program, *arguments, status=0, cwd=None, **variables):
         """Checks the exit status, unless that is None. A Path is passed in Windows' form."""
@@ -103,22 +102,17 @@ class Wine:
             is_absolute_path = isinstance(value, Path) and value.is_absolute()
             return windows_path(value) if is_absolute_path else str(value)
 
-        # Not pipes, which any service that the program starts would hold open.
-        options = {"mode": "w+", "encoding": "utf-8", "errors": "replace"}
-        with TemporaryFile(**options) as stdout, TemporaryFile(**options) as stderr:
-            process = subprocess.run(
-                ["wine", text(program), *map(text, arguments)],
-                env=self.variables | {name: text(value) for name, value in variables.items()},
-                cwd=cwd,
-                stdin=subprocess.DEVNULL,
-                stdout=stdout,
-                stderr=stderr,
-                timeout=TIMEOUT_SECONDS,
-                check=False,
-            )
-            stdout.seek(0)
-            stderr.seek(0)
-            process.stdout, process.stderr = stdout.read(), stderr.read()
+        process = subprocess.run(
+            ["wine", text(program), *map(text, arguments)],
+            env=self.variables | {name: text(value) for name, value in variables.items()},
+            cwd=cwd,
+            input="",
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=TIMEOUT_SECONDS,
+            check=False,
+        )
         return checked(process, status)
 
     @contextmanager

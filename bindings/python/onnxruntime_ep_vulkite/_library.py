@@ -1,15 +1,18 @@
-"""libvulkite.so, and the functions of vulkite.h that this package calls."""
+"""The native library, and the functions of vulkite.h that this package calls."""
 
 import ctypes
 import functools
+import sys
 from ctypes import c_char_p, c_int32, c_size_t, c_uint64, c_void_p
 from pathlib import Path
 from typing import Any
 
 FOLDER = Path(__file__).absolute().parent
+LIBRARY = FOLDER / ("bin/vulkite.dll" if sys.platform == "win32" else "lib/libvulkite.so")
 
 # The result's type, then the parameters'.
 SIGNATURES: dict[str, tuple[Any, ...]] = {
+    "library_path": (c_char_p,),
     "error_message": (c_char_p, c_void_p),
     "error_release": (None, c_void_p),
     "device_list_select": (c_void_p, c_char_p, c_int32, c_void_p),
@@ -33,7 +36,8 @@ class VulkiteError(RuntimeError):
 
 def get_library_path() -> str:
     """The file to pass to register_execution_provider_library()."""
-    return str(FOLDER / "lib/libvulkite.so")
+    # On Windows, ONNX Runtime takes only a path that the code page can spell.
+    return str(call("library_path") if sys.platform == "win32" else LIBRARY)
 
 
 def get_ep_name() -> str:
@@ -48,7 +52,7 @@ def get_ep_names() -> list[str]:
 
 @functools.cache
 def library() -> ctypes.CDLL:
-    return ctypes.CDLL(get_library_path())
+    return ctypes.CDLL(str(LIBRARY))
 
 
 def call(name: str, *arguments: object) -> Any:

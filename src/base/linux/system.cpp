@@ -22,6 +22,8 @@ std::string describe_system() {
                      gnu_get_libc_version());
 }
 
+std::filesystem::path spelled_in_code_page(const std::filesystem::path& file) { return file; }
+
 std::filesystem::path home_folder() {
   const std::filesystem::path home = environment_variable("HOME");
   return home.is_absolute() ? home : std::filesystem::path();

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/deadline.h"
 #include "base/environment.h"
 #include "base/paths.h"
 #include "base/shared_library.h"
@@ -18,6 +19,15 @@ std::filesystem::path folder_in_variable(const char* name) {
 }
 
 }  // namespace
+
+Clock::time_point Clock::now() noexcept {
+  LARGE_INTEGER ticks{};
+  LARGE_INTEGER rate{};
+  QueryPerformanceCounter(&ticks);
+  QueryPerformanceFrequency(&rate);
+  const std::chrono::seconds whole(ticks.QuadPart / rate.QuadPart);
+  return time_point(whole + duration(ticks.QuadPart % rate.QuadPart * period::den / rate.QuadPart));
+}
 
 std::string to_utf8(std::wstring_view text) {
   std::string converted(text.size() * 3, '\0');
@@ -54,6 +64,17 @@ std::string describe_system() {
     text += fmt::format(", Wine {}", reinterpret_cast<const char* (*)()>(ask)());
   }
   return text;
+}
+
+std::filesystem::path spelled_in_code_page(const std::filesystem::path& file) {
+  if (GetACP() == CP_UTF8) return file;
+  BOOL lacks_a_letter = FALSE;
+  WideCharToMultiByte(CP_ACP, WC_NO_BEST_FIT_CHARS, file.c_str(), -1, nullptr, 0, nullptr,
+                      &lacks_a_letter);
+  if (lacks_a_letter == FALSE) return file;
+  std::wstring name(GetShortPathNameW(file.c_str(), nullptr, 0), L'\0');
+  name.resize(GetShortPathNameW(file.c_str(), name.data(), static_cast<DWORD>(name.size())));
+  return name.empty() ? file : std::filesystem::path(name);
 }
 
 std::filesystem::path home_folder() { return folder_in_variable("USERPROFILE"); }

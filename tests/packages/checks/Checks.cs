@@ -1,3 +1,4 @@
+using System.Runtime.InteropServices;
 using Vulkite;
 using static Expect;
 
@@ -22,11 +23,13 @@ internal static class Checks
         var gpu = devices[0];
         That(gpu.Name == Environment.GetEnvironmentVariable("EXPECTED_DEVICE"));
         That(gpu.Driver != "" && gpu.MemoryBytes > 0);
-        That(devices[^1] is { Kind: DeviceKind.Cpu, Id: "cpu" });
+        That(devices[^1] is { Kind: DeviceKind.Cpu, Id: "cpu", Luid: 0 });
         Same(DeviceList.Matching(gpu.Id, PowerPreference.Low), gpu);
         That(Version.Parse(Runtime.Version).ToString() == typeof(Session).Assembly.GetName().Version!.ToString(3));
-        var native = Path.Join(AppContext.BaseDirectory, "runtimes/linux-x64/native");
-        That(Runtime.GetLibraryPath() == Path.Join(native, "libvulkite.so"));
+        var native = Path.Join(AppContext.BaseDirectory, "runtimes", OperatingSystem.IsWindows() ? "win-x64" : "linux-x64", "native");
+        var library = Path.Join(native, OperatingSystem.IsWindows() ? "vulkite.dll" : "libvulkite.so");
+        var given = Runtime.GetLibraryPath(); // on Windows, with short names
+        That(OperatingSystem.IsWindows() ? NativeLibrary.Load(given) == NativeLibrary.Load(library) : given == library);
         Runtime.LoadOnnxRuntime(native);
 
         using var session = Session.FromMemory(File.ReadAllBytes("declined.onnx"), new() { Tracing = true });
@@ -155,8 +158,8 @@ internal static class Checks
     {
         using var app = new Exporter();
         using var session = Negation();
-        using var semaphore = new ExternalSemaphore(session.Device, HandleType.OpaqueFd, app.Semaphore);
-        var memory = new ExternalMemory(HandleType.OpaqueFd, app.Memory, Exporter.Floats * sizeof(float));
+        using var semaphore = new ExternalSemaphore(session.Device, Exporter.SemaphoreType, app.Semaphore);
+        var memory = new ExternalMemory(Exporter.MemoryType, app.Memory, Exporter.Floats * sizeof(float));
         using var input = Tensor.Import(ElementType.Float32, [64], session.Device, memory);
         using var output = Tensor.Import(ElementType.Float32, [64], session.Device, memory with { OffsetBytes = 256 });
         That(ThreadPool.SetMinThreads(1, 1) && ThreadPool.SetMaxThreads(1, 1));

@@ -1,4 +1,5 @@
 using System.Runtime.InteropServices;
+using Vulkite;
 
 /// <summary>Another Vulkan device, with an allocation and a semaphore to share: ../exporter.</summary>
 internal sealed partial class Exporter : IDisposable
@@ -10,6 +11,9 @@ internal sealed partial class Exporter : IDisposable
 
     static Exporter() => NativeLibrary.SetDllImportResolver(
         typeof(Exporter).Assembly, (_, _, _) => NativeLibrary.Load(Environment.GetEnvironmentVariable("EXPORTER")!));
+
+    public static HandleType MemoryType => OperatingSystem.IsWindows() ? HandleType.D3D12Resource : HandleType.OpaqueFd;
+    public static HandleType SemaphoreType => OperatingSystem.IsWindows() ? HandleType.D3D12Fence : HandleType.OpaqueFd;
 
     public int Memory => exporter_memory(app);
     public int Semaphore => exporter_semaphore(app);
