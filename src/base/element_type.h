@@ -23,9 +23,11 @@ enum class ElementType : std::uint8_t {
   kFloat64 = 11,
   kUint32 = 12,
   kUint64 = 13,
+  kUint4 = 21,
+  kInt4 = 22,
 };
 
-// 0 for strings and for types that are not listed above.
+// 0 for strings, nibbles and types that are not listed above.
 std::size_t element_bytes(ElementType type);
 
 // NumPy's name for the type, such as "float16".
@@ -33,6 +35,10 @@ std::string_view element_name(ElementType type);
 
 inline bool is_float(ElementType type) {
   return type == ElementType::kFloat32 || type == ElementType::kFloat16;
+}
+
+inline bool is_nibble(ElementType type) {
+  return type == ElementType::kUint4 || type == ElementType::kInt4;
 }
 
 inline bool is_signed_integer(ElementType type) {

@@ -1,6 +1,6 @@
 find_program(GLSLANG glslang REQUIRED)
 vulkite_room(kernels vulkite_graph vulkite_vulkan)
-file(GLOB array_sources CONFIGURE_DEPENDS array/*.cpp)
+file(GLOB array_sources CONFIGURE_DEPENDS array/*.cpp language/*.cpp)
 target_sources(vulkite_kernels PRIVATE ${array_sources})
 target_include_directories(vulkite_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
@@ -26,8 +26,14 @@ foreach(kernel blend check concat extremes fold fourier gather layer_norm map_an
   add_shader(${kernel} array/${kernel})
 endforeach()
 add_shader(matmul_matrix array/matmul_matrix -DHALF -DMATRIX_UNITS)
+foreach(kernel gather_blocks merge_splits project_token)
+  add_shader(${kernel} language/${kernel})
+endforeach()
+add_shader(append_cache_fp32 language/append_cache)
+add_shader(append_cache_fp16 language/append_cache -DHALF)
 add_shader(lane_order lane_order -DHALF -DMATRIX_UNITS)
-foreach(source array/attention conv_matrix inverted_residual)
+foreach(source array/attention conv_matrix inverted_residual language/cached_attention
+               language/project_prompt)
   cmake_path(GET source FILENAME kernel)
   add_shader(${kernel}_fp32 ${source})
   add_shader(${kernel}_fp16 ${source} -DHALF)

@@ -14,7 +14,7 @@ Dispatch::Dispatch(const Shader& shader, int64_t threads, const Tensor& output, 
   constexpr size_t kUsualConstants = 48;
   pipeline.constants.reserve(kUsualConstants);
   parameters.reserve(kMaxParameterWords);
-  bindings.reserve(kBindingCount);
+  bindings.reserve(kUsualBindingCount);
   bindings = {output.region, input.region};
   set_constants(0, {threads, output.is_half(), input.is_half()});
 }
@@ -86,10 +86,16 @@ void Program::drop_unused_dispatches() {
   std::vector<Dispatch> used;
   used.reserve(dispatches.size());
   for (Dispatch& dispatch : std::views::reverse(dispatches)) {
-    const size_t written = dispatch.bindings[0].storage;
-    const Storage::Kind kind = storages[written].kind;
-    if (kind == Storage::Kind::kInput || (kind == Storage::Kind::kArena && !is_read[written]))
-      continue;
+    bool is_needed = false;
+    for (size_t binding = 0; binding < dispatch.bindings.size(); ++binding) {
+      if (!dispatch.writes(binding)) continue;
+      const size_t written = dispatch.bindings[binding].storage;
+      const Storage& storage = storages[written];
+      is_needed = is_needed || (storage.kind == Storage::Kind::kInput
+                                    ? storage.is_updated
+                                    : storage.kind != Storage::Kind::kArena || is_read[written]);
+    }
+    if (!is_needed) continue;
     for (const Region& region : dispatch.bindings) is_read[region.storage] = true;
     used.push_back(std::move(dispatch));
   }

@@ -24,6 +24,7 @@ struct Storage {
   uint64_t size_bytes = 0;
   size_t index = 0;           // of an input or output; a table's or check's offset in bytes
   Buffer* weights = nullptr;  // of kWeights
+  bool is_updated = false;    // an input that is changed in place, and so is its own output
 };
 
 // A 32-bit constant or parameter of a kernel. The limit on a buffer's size keeps counts in range.
@@ -42,9 +43,12 @@ struct Dispatch {
   // Adds the two words that split_off() in tensor.glsl takes.
   void add_divisor(int64_t divisor);
 
+  bool writes(size_t binding) const { return binding == 0 || (also_written >> binding) % 2 != 0; }
+
   PipelineSpec pipeline;
   std::vector<uint32_t> parameters;
   std::vector<Region> bindings;  // the first is written and the others are read
+  uint32_t also_written = 0;     // a bit for each of those; no earlier dispatch may only read it
   Workload workload;
   bool is_by_elements = false;  // its kernel includes array/each_element.glsl
   std::string variant;          // these two are for people

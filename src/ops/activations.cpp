@@ -4,6 +4,7 @@
 #include <limits>
 #include <numbers>
 
+#include "ops/block_quantized.h"
 #include "ops/elementwise.h"
 #include "ops/op_def.h"
 
@@ -198,6 +199,10 @@ constexpr auto kActivationOps = std::to_array<OpDef>({
 });
 
 }  // namespace
+
+Chain gate_chain(std::string_view op_type, const OnnxNode& node) {
+  return op_type == "Gelu" ? gelu(node) : swish(node);
+}
 
 std::span<const OpDef> activation_ops() { return kActivationOps; }
 

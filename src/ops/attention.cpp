@@ -112,15 +112,8 @@ Arrays rotary_embedding(const Call& call) {
     require_shape(rows, {x.size(0), x.size(2), pairs}, "a cache, at the positions,");
     return unsqueeze(rows, 1);
   };
-  const Array cosines = by_position(call[1]);
-  const Array sines = by_position(call[2]);
-  const bool interleaved = call.flag("interleaved");
-  const Array a = slice(x, 3, 0, pairs, interleaved ? 2 : 1);
-  const Array b = interleaved ? slice(x, 3, 1, pairs, 2) : slice(x, 3, pairs, pairs);
-  const Array rotated =
-      stack({a * cosines - b * sines, a * sines + b * cosines}, interleaved ? 4 : 3);
   const Array y =
-      concat({merge_axes(rotated, 3, 5), slice(x, 3, 2 * pairs, x.size(3) - 2 * pairs)}, 3);
+      rotate_heads(x, by_position(call[1]), by_position(call[2]), call.flag("interleaved"));
   return {call[0].rank() == 4 ? y : join_heads(y)};
 }
 

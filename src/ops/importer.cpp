@@ -34,8 +34,11 @@ bool rounds_its_input(const OnnxNode& node) {
 // Runs a routine for nothing but its outputs' sizes, where those of its inputs are all known. The
 // arrays outlive their program, and are good only for their shapes and host elements.
 std::optional<Arrays> rehearse(const Routine& routine, std::span<Value* const> inputs) {
-  Program scratch(
-      {.compute_units = 1, .max_workgroup_threads = 256, .max_buffer_range_bytes = UINT64_MAX}, 0);
+  Program scratch({.compute_units = 1,
+                   .max_workgroup_threads = 256,
+                   .max_shared_bytes = 16384,
+                   .max_buffer_range_bytes = UINT64_MAX},
+                  0);
   try {
     Arrays arrays;
     for (const Value* input : inputs) {

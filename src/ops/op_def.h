@@ -22,6 +22,7 @@ struct OpDef {
   bool takes_seed = false;  // as a last input, which the graph gets after those of the partition
   // Instead of a routine: the other operators that this one stands for.
   std::vector<OnnxNode> (*expand)(const OnnxNode&) = nullptr;
+  bool takes_nibbles = false;
 };
 
 // Checks of the first input, for operators that the specification allows on more types.
@@ -39,16 +40,20 @@ std::span<const OpFamily> op_families();
 std::span<const OpDef> activation_ops();
 std::span<const OpDef> arithmetic_ops();
 std::span<const OpDef> attention_ops();
+std::span<const OpDef> block_quantized_ops();
 std::span<const OpDef> conv_ops();
 std::span<const OpDef> einsum_ops();
 std::span<const OpDef> fourier_ops();
 std::span<const OpDef> gemm_ops();
 std::span<const OpDef> generator_ops();
+std::span<const OpDef> grouped_attention_ops();
 std::span<const OpDef> indexing_ops();
 std::span<const OpDef> logic_ops();
 std::span<const OpDef> microsoft_attention_ops();
 std::span<const OpDef> microsoft_layer_ops();
 std::span<const OpDef> normalization_ops();
+std::span<const OpDef> own_block_ops();
+std::span<const OpDef> own_cache_ops();
 std::span<const OpDef> own_ops();
 std::span<const OpDef> pad_ops();
 std::span<const OpDef> pool_ops();

@@ -41,6 +41,10 @@ constexpr auto kFamilies = std::to_array<OpFamily>({
     {"Quantised", quantized_ops},
     {kMicrosoft, microsoft_attention_ops, kMicrosoft},
     {kMicrosoft, microsoft_layer_ops, kMicrosoft},
+    {kMicrosoft, block_quantized_ops, kMicrosoft},
+    {kMicrosoft, grouped_attention_ops, kMicrosoft},
+    {"", own_block_ops, kOwnDomain},
+    {"", own_cache_ops, kOwnDomain},
     {"", own_ops, kOwnDomain},
 });
 
@@ -85,10 +89,10 @@ void check_narrow(const OnnxNode& node) {
   if (element_bytes(input.type) > 4) decline("'{}' has 64-bit elements", input.name);
 }
 
-std::optional<std::string> find_refusal_of_values(const OnnxNode& node) {
+std::optional<std::string> find_refusal_of_values(const OnnxNode& node, bool takes_nibbles) {
   for (const auto* values : {&node.inputs, &node.outputs}) {
     for (const OnnxValue& value : *values) {
-      if (!value.exists()) continue;
+      if (!value.exists() || (takes_nibbles && is_nibble(value.type))) continue;
       if (value.type == ElementType::kUndefined)
         return fmt::format("'{}' is not known to be a tensor", value.name);
       if (element_bytes(value.type) == 0 || value.type == ElementType::kFloat64) {
@@ -105,7 +109,7 @@ std::optional<std::string> find_refusal_of_values(const OnnxNode& node) {
 std::optional<std::string> find_refusal(const OnnxNode& node) {
   try {
     const OpDef& op = find_op(node);
-    if (auto refusal = find_refusal_of_values(node)) return refusal;
+    if (auto refusal = find_refusal_of_values(node, op.takes_nibbles)) return refusal;
     if (op.check != nullptr) op.check(node);
     return {};
   } catch (const Error& error) {

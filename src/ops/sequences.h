@@ -62,6 +62,17 @@ inline Array split_heads(const Array& x, int64_t heads) {
 
 inline Array join_heads(const Array& x) { return merge_axes(move_axis(x, 1, 2), 2, 4); }
 
+// Rotates as many pairs of each head as there are cosines.
+inline Array rotate_heads(const Array& x, const Array& cosines, const Array& sines,
+                          bool interleaved) {
+  const int64_t pairs = cosines.size(-1);
+  const Array a = slice(x, 3, 0, pairs, interleaved ? 2 : 1);
+  const Array b = interleaved ? slice(x, 3, 1, pairs, 2) : slice(x, 3, pairs, pairs);
+  const Array rotated =
+      stack({a * cosines - b * sines, a * sines + b * cosines}, interleaved ? 4 : 3);
+  return concat({merge_axes(rotated, 3, 5), slice(x, 3, 2 * pairs, x.size(3) - 2 * pairs)}, 3);
+}
+
 inline float default_scale(const Array& queries) {
   return 1 / std::sqrt(static_cast<float>(queries.size(3)));
 }

@@ -1,5 +1,6 @@
 #include "passes/onnx_editor.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include "base/elements.h"
@@ -18,7 +19,9 @@ void OnnxEditor::index() {
   for (const std::string& output : graph_.outputs) ++readers_[output];
   for (const OnnxNode& node : graph_.nodes) {
     for (const OnnxValue& input : node.inputs) ++readers_[input.name];
-    producers_[node.outputs[0].name] = &node;
+    for (const OnnxValue& output : node.outputs) {
+      if (output.exists()) producers_[output.name] = &node;
+    }
   }
 }
 
@@ -37,7 +40,9 @@ void OnnxEditor::apply(Rule rule) {
     OnnxNode& node = graph_.nodes[place];
     const auto heir = heirs.find(node.outputs[0].name);
     const bool dropped =
-        heir != heirs.end() && node.outputs.size() == 1 && readers_[node.outputs[0].name] == 0;
+        heir != heirs.end() && std::ranges::all_of(node.outputs, [&](const OnnxValue& output) {
+          return !output.exists() || readers_[output.name] == 0;
+        });
     if (!dropped && replacements[place].empty()) {
       kept.push_front(std::move(node));
       continue;
@@ -60,11 +65,16 @@ void OnnxEditor::apply(Rule rule) {
   index();
 }
 
-const OnnxNode* OnnxEditor::producer(const OnnxValue& value, std::string_view op_type) const {
+const OnnxNode* OnnxEditor::source(const OnnxValue& value) const {
   const auto found = producers_.find(value.name);
-  if (found == producers_.end()) return nullptr;
-  return found->second->domain.empty() && found->second->op_type == op_type ? found->second
-                                                                            : nullptr;
+  return found == producers_.end() ? nullptr : found->second;
+}
+
+const OnnxNode* OnnxEditor::producer(const OnnxValue& value, std::string_view op_type) const {
+  const OnnxNode* node = source(value);
+  const bool matches = node != nullptr && node->domain.empty() && node->op_type == op_type &&
+                       node->outputs[0].name == value.name;
+  return matches ? node : nullptr;
 }
 
 OnnxValue OnnxEditor::add_constant(OnnxValue value, std::vector<int64_t> shape,

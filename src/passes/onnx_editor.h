@@ -21,7 +21,9 @@ class OnnxEditor {
   void apply(Rule rule);
   const OnnxGraph& graph() const { return graph_; }
 
-  // The node of ONNX's own domain that gives the value, if it is of this type.
+  // The node that gives the value as any of its outputs.
+  const OnnxNode* source(const OnnxValue& value) const;
+  // The node of ONNX's own domain that gives the value first, if it is of this type.
   const OnnxNode* producer(const OnnxValue& value, std::string_view op_type) const;
   bool has_one_reader(const OnnxValue& value) const { return readers_.at(value.name) == 1; }
   uint64_t max_tensor_bytes() const { return max_tensor_bytes_; }

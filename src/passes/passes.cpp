@@ -1,10 +1,14 @@
 #include "passes/passes.h"
 
+#include "passes/projections.h"
+
 namespace vulkite {
 
 void rewrite_onnx(OnnxEditor& editor) {
   for (const auto rule : {dequantize_constants, move_skip_bias, recognize_attention, recognize_gelu,
-                          recognize_layer_norm, recognize_linear, split_large_weights}) {
+                          recognize_layer_norm, recognize_linear, recognize_projection,
+                          share_tied_table, fuse_projection_bias, fuse_projection_gate,
+                          fuse_projection_residual, fuse_projection_norm, split_large_weights}) {
     editor.apply(rule);
   }
 }

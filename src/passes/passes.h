@@ -5,8 +5,8 @@
 
 namespace vulkite {
 
-// Dequantises constants, replaces attention, layer norms and GELUs that are spelled out, and splits
-// large weights.
+// Dequantises constants, replaces attention, layer norms and GELUs that are spelled out, fuses
+// projections, and splits large weights.
 void rewrite_onnx(OnnxEditor& editor);
 
 // Folds, fuses, and then settles every value's layout.

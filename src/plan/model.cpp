@@ -122,6 +122,7 @@ class Lowerer {
     if (array.count() <= (array.host ? kMaxHostElements : 0)) {
       return {.shape = array.shape, .bytes = pack_elements(array.type, read(array))};
     }
+    if (!array.host && program_.storages[array.region.storage].is_updated) return {array.shape};
     write_to_output(array, index);
     name_new_dispatches("copy of " + value.name);
     return {.shape = array.shape};

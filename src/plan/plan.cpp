@@ -79,7 +79,8 @@ void Plan::make_commands(Program& program, const Schedule& schedule,
 
 void Plan::sort_bindings(const Program& program, const Schedule& schedule, size_t command,
                          const Dispatch& dispatch) {
-  for (uint32_t number = 0; number < kBindingCount; ++number) {
+  const size_t count = std::max<size_t>(kUsualBindingCount, dispatch.bindings.size());
+  for (uint32_t number = 0; number < count; ++number) {
     // A binding that the kernel's constants leave unread must still be valid.
     const Region& region =
         dispatch.bindings[std::min<size_t>(number, dispatch.bindings.size() - 1)];

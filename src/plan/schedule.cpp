@@ -30,7 +30,9 @@ std::vector<size_t> assign_levels(const Program& program) {
     }
     if (level == written_bytes.size()) written_bytes.push_back(0);
     written_bytes[level] += written.size_bytes;
-    ready_at[written.storage] = level + 1;
+    for (size_t binding = 0; binding < dispatch.bindings.size(); ++binding) {
+      if (dispatch.writes(binding)) ready_at[dispatch.bindings[binding].storage] = level + 1;
+    }
     levels.push_back(level);
   }
   return levels;

@@ -14,7 +14,7 @@ struct Schedule {
   uint64_t peak_live_bytes = 0;
 };
 
-// Each storage is written by one dispatch at most.
+// Each storage is written by one dispatch at most, besides those that also write it in place.
 Schedule schedule(const Program& program);
 
 }  // namespace vulkite

@@ -12,8 +12,10 @@ namespace vulkite {
 class Device;
 class Pipeline;
 
-// One more than Vulkan guarantees, for attention's bias. A device with fewer is not listed.
-inline constexpr uint32_t kBindingCount = 5;
+// Twice what Vulkan guarantees, for a language model's kernels. A device with fewer is not listed.
+inline constexpr uint32_t kBindingCount = 8;
+// A shader that declares no more than these may be given fewer.
+inline constexpr uint32_t kUsualBindingCount = 5;
 // Vulkan guarantees 128 bytes of push constants. The first word is the dispatch's first workgroup.
 inline constexpr uint32_t kMaxParameterWords = 31;
 
