@@ -41,17 +41,14 @@ std::vector<PartitionNode> link_nodes(const GraphReader& reader,
 
 }  // namespace
 
-ExecutionProvider::ExecutionProvider(const Runtime& ort, int ort_minor_version,
-                                     const OrtLogger* logger, std::shared_ptr<Device> device,
-                                     EngineOptions options)
+ExecutionProvider::ExecutionProvider(NodeSetting setting, int ort_minor_version)
     : OrtEp{},
-      ort_(ort),
+      ort_(setting.ort),
       compiles_once_(ort_minor_version < kFirstMinorVersionWithRounds),
       kernels_(make_kernel_registry(ort_)),
-      reader_(ort),
-      placement_(ort, logger),
-      device_(std::move(device)),
-      options_(std::move(options)) {
+      reader_(ort_),
+      placement_(ort_, setting.logger),
+      setting_(std::move(setting)) {
   ort_version_supported = kApiVersion;
   GetName = [](const OrtEp*) noexcept { return kProviderName; };
   GetCapability = [](OrtEp* self, const OrtGraph* graph, OrtEpGraphSupportInfo* support) noexcept {
@@ -81,11 +78,16 @@ ExecutionProvider::ExecutionProvider(const Runtime& ort, int ort_minor_version,
   OnRunStart = [](OrtEp* self, const OrtRunOptions*) noexcept {
     return provider(self).ort_.guard([&] { provider(self).placement_.report_once(); });
   };
+  if (setting_.tensors_on_host) {
+    GetName = [](const OrtEp*) noexcept { return kGenAiProviderName; };
+    GetKernelRegistry = nullptr;
+    CreateAllocator = nullptr;
+  }
 }
 
 // Whichever of our devices `info` names, a session's tensors belong on the one that it runs on.
 OrtAllocator* ExecutionProvider::make_allocator(const OrtMemoryInfo* info) const {
-  return new Allocator(info, [device = device_] { return device; }, kMaxIdleBytes);
+  return new Allocator(info, [device = setting_.device] { return device; }, kMaxIdleBytes);
 }
 
 void ExecutionProvider::claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo* support) {
@@ -110,9 +112,10 @@ void ExecutionProvider::claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo
   }
 }
 
-// Bodies are offered first, so they are declined to keep the one round for the main graph.
-const char* ExecutionProvider::version_refusal(bool top_level, bool is_control_flow) const {
+const char* ExecutionProvider::setting_refusal(bool top_level, bool is_control_flow) const {
+  if (is_control_flow && setting_.tensors_on_host) return "its tensors are on the host";
   if (!compiles_once_) return nullptr;
+  // Bodies are offered first, so they are declined to keep the one round for the main graph.
   if (!top_level || is_control_flow) return "control flow needs ONNX Runtime 1.25 or later";
   return has_compiled_ ? "a node that is offered late needs ONNX Runtime 1.25 or later" : nullptr;
 }
@@ -129,14 +132,14 @@ void ExecutionProvider::decide_on_nodes(bool top_level, std::span<const OrtNode*
     std::optional<std::string> refusal;
     bool stands_alone = false;
     try {
-      const OnnxNode onnx = reader_.read_node(node);
+      const OnnxNode onnx = reader_.read_for_engine(node);
       stands_alone = is_control_flow(onnx);
       refusal = stands_alone ? find_control_flow_refusal(onnx) : find_refusal(onnx);
     } catch (const Error& error) {
       // Damaged external weights, say. ONNX Runtime would keep our error from the caller.
       refusal = error.what();
     }
-    if (const char* cause = version_refusal(top_level, stands_alone); cause != nullptr && !refusal)
+    if (const char* cause = setting_refusal(top_level, stands_alone); cause != nullptr && !refusal)
       refusal = cause;
     decisions[index].accepted = !refusal && !stands_alone;
     if (refusal) {
@@ -152,7 +155,7 @@ OrtNodeComputeInfo* ExecutionProvider::compile(const OrtGraph* graph, const OrtN
   const OnnxGraph partition = reader_.read_partition(graph, fused_node, enforced_inputs_);
   has_compiled_ = true;
   PlacementLog::claim(partition.nodes.size());
-  return new FusedNode(ort_, device_, arena_, partition, options_);
+  return compile_partition(setting_, partition).release();
 }
 
 }  // namespace vulkite::provider

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "plan/executable.h"
+#include "provider/fused_node.h"
 #include "provider/graph_reader.h"
 #include "provider/partition.h"
 #include "provider/placement_log.h"
@@ -15,13 +15,12 @@ namespace vulkite::provider {
 // The provider within one session: claims nodes and compiles them for the session's device.
 class ExecutionProvider : public OrtEp {
  public:
-  ExecutionProvider(const Runtime& ort, int ort_minor_version, const OrtLogger* logger,
-                    std::shared_ptr<Device> device, EngineOptions options);
+  ExecutionProvider(NodeSetting setting, int ort_minor_version);
 
  private:
   OrtAllocator* make_allocator(const OrtMemoryInfo* info) const;
   void claim_nodes(const OrtGraph* graph, OrtEpGraphSupportInfo* support);
-  const char* version_refusal(bool top_level, bool is_control_flow) const;
+  const char* setting_refusal(bool top_level, bool is_control_flow) const;
   void decide_on_nodes(bool top_level, std::span<const OrtNode* const> nodes,
                        std::span<PartitionNode> decisions, OrtEpGraphSupportInfo* support);
   OrtNodeComputeInfo* compile(const OrtGraph* graph, const OrtNode* fused_node);
@@ -32,9 +31,7 @@ class ExecutionProvider : public OrtEp {
   OrtOwned<OrtKernelRegistry> kernels_;
   GraphReader reader_;
   PlacementLog placement_;
-  std::shared_ptr<Device> device_;
-  std::shared_ptr<Arena> arena_ = std::make_shared<Arena>();
-  EngineOptions options_;
+  NodeSetting setting_;
   // Of the graph offered last, whose partitions are compiled next: the inputs whose declared sizes
   // ONNX Runtime checks on each run. A partition's own graph does not tell them from other values.
   NameSet enforced_inputs_;

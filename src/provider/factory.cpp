@@ -72,9 +72,12 @@ Factory::Factory(const Runtime& ort, int ort_minor_version, std::string_view reg
     : OrtEpFactory{},
       ort_(ort),
       ort_minor_version_(ort_minor_version),
-      is_hosts_(registered_name == host_registration_name()) {
+      is_hosts_(registered_name == host_registration_name()),
+      is_for_genai_(registered_name == kGenAiProviderName) {
   ort_version_supported = kApiVersion;
-  GetName = [](const OrtEpFactory*) noexcept { return kProviderName; };
+  GetName = [](const OrtEpFactory* self) noexcept {
+    return static_cast<const Factory*>(self)->is_for_genai_ ? kGenAiProviderName : kProviderName;
+  };
   GetVendor = [](const OrtEpFactory*) noexcept { return "vulkite"; };
   GetVendorId = [](const OrtEpFactory*) noexcept { return vendor_id(); };
   GetVersion = [](const OrtEpFactory*) noexcept { return VULKITE_VERSION; };
@@ -116,7 +119,7 @@ Factory::Factory(const Runtime& ort, int ort_minor_version, std::string_view reg
   const bool is_listed = std::ranges::any_of(living().factories, [&](const Factory* other) {
     return other->is_hosts_ && &other->ort_.ep() == &ort_.ep();
   });
-  if (!is_listed) list_devices(logger);
+  if (!is_listed || is_for_genai_) list_devices(logger);
   living().factories.push_back(this);
 }
 
@@ -128,6 +131,7 @@ Factory::~Factory() {
 const Adapter* Factory::adapter_of(const OrtHardwareDevice* hardware) {
   const std::scoped_lock lock(living().mutex);
   for (const Factory* each : living().factories) {
+    if (each->is_for_genai_) continue;
     for (const ListedDevice& device : each->devices_) {
       if (device.hardware.get() == hardware) return device.adapter;
     }
@@ -196,14 +200,22 @@ OrtEpDevice* Factory::make_ep_device(const ListedDevice& device) {
       ort_.get<OrtEpDevice*>(ort_.ep().CreateEpDevice, this, device.hardware.get(), metadata.get(),
                              nullptr),
       ort_.ep().ReleaseEpDevice);
-  ort_.check(ort_.ep().EpDevice_AddAllocatorInfo(ep_device.get(), device.memory.get()));
+  if (!is_for_genai_) {
+    ort_.check(ort_.ep().EpDevice_AddAllocatorInfo(ep_device.get(), device.memory.get()));
+  }
   return ep_device.release();
 }
 
-const Adapter& Factory::best_of(std::span<const OrtHardwareDevice* const> chosen) const {
+const Adapter& Factory::best_of(std::span<const OrtHardwareDevice* const> chosen,
+                                std::string_view id) const {
   const auto best = std::ranges::find_if(devices_, [&](const ListedDevice& device) {
-    return std::ranges::contains(chosen, device.hardware.get());
+    return std::ranges::contains(chosen, device.hardware.get()) &&
+           (id.empty() || device.adapter->id == id);
   });
+  if (best == devices_.end() && !id.empty()) {
+    fail(ErrorCode::kNotFound, "provider option 'device_id' is '{}', which no chosen device has",
+         id);
+  }
   if (best == devices_.end()) fail(ErrorCode::kNotFound, "no chosen device is one of vulkite's");
   return *best->adapter;
 }
@@ -211,12 +223,14 @@ const Adapter& Factory::best_of(std::span<const OrtHardwareDevice* const> chosen
 OrtEp* Factory::make_provider(std::span<const OrtHardwareDevice* const> chosen,
                               const OrtSessionOptions* session_options,
                               const OrtLogger* logger) const {
-  EngineOptions options = read_options(ort_, session_options);
-  const Adapter& adapter = best_of(chosen);
+  ProviderOptions options = read_options(ort_, session_options, GetName(this));
+  const Adapter& adapter = best_of(chosen, options.device_id);
   ort_.log(logger, ORT_LOGGING_LEVEL_INFO,
            fmt::format("vulkite runs on {} ({})", adapter.name, adapter.driver));
-  return new ExecutionProvider(ort_, ort_minor_version_, logger, Instance::shared().open(adapter),
-                               std::move(options));
+  return new ExecutionProvider(
+      {ort_, logger, Instance::shared().open(adapter), std::make_shared<Arena>(),
+       std::move(options.engine), is_for_genai_},
+      ort_minor_version_);
 }
 
 // ONNX Runtime makes these at registration and keeps them until the process ends. So one opens its

@@ -22,7 +22,7 @@ class Factory : public OrtEpFactory {
           const OrtLogger* logger);
   ~Factory();
 
-  // Null unless a factory of this copy of the library has listed that device.
+  // Null unless a factory of this copy of the library has listed that device under the usual name.
   static const Adapter* adapter_of(const OrtHardwareDevice* hardware);
 
  private:
@@ -36,7 +36,8 @@ class Factory : public OrtEpFactory {
   void offer_imports();
   void list_device(const Adapter& adapter, int memory_id);
   OrtEpDevice* make_ep_device(const ListedDevice& device);
-  const Adapter& best_of(std::span<const OrtHardwareDevice* const> chosen) const;
+  const Adapter& best_of(std::span<const OrtHardwareDevice* const> chosen,
+                         std::string_view id = {}) const;
   OrtEp* make_provider(std::span<const OrtHardwareDevice* const> chosen,
                        const OrtSessionOptions* session_options, const OrtLogger* logger) const;
   OrtAllocator* make_shared_allocator(const OrtMemoryInfo* info) const;
@@ -44,6 +45,7 @@ class Factory : public OrtEpFactory {
   Runtime ort_;
   int ort_minor_version_;
   bool is_hosts_;
+  bool is_for_genai_;
   std::vector<ListedDevice> devices_;  // best first
   std::atomic<bool> has_importer_ = false;
 };

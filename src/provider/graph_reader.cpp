@@ -1,6 +1,9 @@
 #include "provider/graph_reader.h"
 
 #include <algorithm>
+#include <array>
+
+#include "ops/op_def.h"
 
 namespace vulkite::provider {
 namespace {
@@ -35,11 +38,6 @@ std::vector<std::string> read_attribute_strings(const Runtime& ort, const OrtOpA
   return strings;
 }
 
-std::span<const std::byte> bytes_of(const Runtime& ort, const OrtValue* tensor) {
-  return {static_cast<const std::byte*>(ort.get<const void*>(ort->GetTensorData, tensor)),
-          ort.get<size_t>(ort->GetTensorSizeInBytes, tensor)};
-}
-
 OnnxTensor read_attribute_tensor(const Runtime& ort, const OrtOpAttr* attribute) {
   const OrtOwned<OrtValue> tensor(
       ort.get<OrtValue*>(ort->OpAttr_GetTensorAttributeAsOrtValue, attribute), ort->ReleaseValue);
@@ -49,7 +47,7 @@ OnnxTensor read_attribute_tensor(const Runtime& ort, const OrtOpAttr* attribute)
   const auto type = static_cast<ElementType>(
       ort.get<ONNXTensorElementDataType>(ort->GetTensorElementType, info.get()));
   if (element_bytes(type) == 0) return {};
-  const auto bytes = bytes_of(ort, tensor.get());
+  const auto bytes = host_bytes(ort, tensor.get());
   return {.type = type, .bytes = {bytes.begin(), bytes.end()}};
 }
 
@@ -133,6 +131,33 @@ OnnxNode GraphReader::read_node(const OrtNode* node) const {
   return result;
 }
 
+// Some language models choose between two tables of rotations in this way. Left to ONNX Runtime,
+// the If would cut the model in two, and copy a table for each token.
+OnnxNode GraphReader::read_for_engine(const OrtNode* node) const {
+  OnnxNode onnx = read_node(node);
+  if (!onnx.domain.empty() || onnx.op_type != "If" || onnx.inputs.size() != 1) return onnx;
+  std::array<const OrtGraph*, 2> bodies{};
+  std::array<const char*, 2> attributes{};
+  ort_.check(ort_->Node_GetSubgraphs(node, bodies.data(), bodies.size(), attributes.data()));
+  if (std::string_view(attributes[0]) != "then_branch") std::ranges::reverse(bodies);
+  OnnxNode choice{.name = onnx.name,
+                  .domain = std::string(kOwnDomain),
+                  .op_type = "Choose",
+                  .since_version = 1,
+                  .inputs = onnx.inputs,
+                  .outputs = onnx.outputs};
+  for (const OrtGraph* body : bodies) {
+    if (!list_nodes(body).empty()) return onnx;
+    for (const OrtValueInfo* output : outputs(body)) {
+      OnnxValue table = read_value(output);
+      if (!table.constant || !is_float(table.type) || table.rank() != 2) return onnx;
+      table.name = onnx.outputs[0].part(static_cast<int>(choice.inputs.size()), {}).name;
+      choice.inputs.push_back(std::move(table));
+    }
+  }
+  return choice;
+}
+
 OnnxGraph GraphReader::read_partition(const OrtGraph* graph, const OrtNode* fused_node,
                                       const NameSet& enforced_inputs) const {
   OnnxGraph partition;
@@ -141,7 +166,7 @@ OnnxGraph GraphReader::read_partition(const OrtGraph* graph, const OrtNode* fuse
     if (input.shape && !enforced_inputs.contains(input.name)) std::ranges::fill(*input.shape, -1);
   }
   for (const auto name : output_names(fused_node)) partition.outputs.emplace_back(name);
-  for (const auto* node : list_nodes(graph)) partition.nodes.push_back(read_node(node));
+  for (const auto* node : list_nodes(graph)) partition.nodes.push_back(read_for_engine(node));
   return partition;
 }
 
@@ -188,7 +213,7 @@ OnnxValue GraphReader::read_value(const OrtValueInfo* info) const {
     value.shape = ort_.list<int64_t>(ort_->GetDimensionsCount, ort_->GetDimensions, tensor);
     for (int64_t& size : *value.shape) size = std::max<int64_t>(size, -1);
   }
-  if (element_bytes(value.type) > 0 &&
+  if ((element_bytes(value.type) > 0 || is_nibble(value.type)) &&
       ort_.get<bool>(ort_->ValueInfo_IsConstantInitializer, info)) {
     read_constant(info, value);
   }
@@ -200,7 +225,7 @@ void GraphReader::read_constant(const OrtValueInfo* info, OnnxValue& value) cons
   const auto* tensor = ort_.get<const OrtValue*>(ort_->ValueInfo_GetInitializerValue, info);
   const std::span<const int64_t> shape = ort_.shape(tensor);
   value.shape.emplace(shape.begin(), shape.end());
-  value.constant = bytes_of(ort_, tensor);
+  value.constant = host_bytes(ort_, tensor);
 }
 
 OnnxAttribute GraphReader::read_attribute(const OrtOpAttr* attribute) const {

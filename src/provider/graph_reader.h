@@ -39,6 +39,8 @@ class GraphReader {
   // Only what the node is called, what operator it is and its version.
   OnnxNode read_heading(const OrtNode* node) const;
   OnnxNode read_node(const OrtNode* node) const;
+  // The same, but an If whose branches are constant matrices becomes an operator of the engine's.
+  OnnxNode read_for_engine(const OrtNode* node) const;
 
   // The nodes of `graph`, with the inputs and outputs of `fused_node` in its order. Only the inputs
   // in `enforced_inputs` keep their sizes: the others' come from annotations that may be wrong.

@@ -10,16 +10,16 @@
 namespace vulkite::provider {
 namespace {
 
-// ONNX Runtime files provider options in the session's configuration, under the lower-case name.
-constexpr std::string_view kOptionPrefix = "ep.vulkiteexecutionprovider.";
-
 [[noreturn]] void refuse(std::string_view key, std::string_view value, std::string_view expected) {
   fail(ErrorCode::kInvalidArgument, "provider option '{}' is '{}'; expected {}", key, value,
        expected);
 }
 
-void set_option(EngineOptions& options, std::string_view key, std::string_view value) {
-  if (key == "cooperative_matrix") {
+void set_option(ProviderOptions& all, std::string_view key, std::string_view value) {
+  EngineOptions& options = all.engine;
+  if (key == "device_id") {
+    all.device_id = value;
+  } else if (key == "cooperative_matrix") {
     if (value != "0" && value != "1") refuse(key, value, "0 or 1");
     options.cooperative_matrix = value == "1";
   } else if (key == "variant_rank") {
@@ -34,16 +34,17 @@ void set_option(EngineOptions& options, std::string_view key, std::string_view v
       refuse(key, value, "a file that can be written");
     }
   } else {
-    fail(
-        ErrorCode::kInvalidArgument,
-        "unknown provider option '{}'; there are cooperative_matrix, profile_file and variant_rank",
-        key);
+    fail(ErrorCode::kInvalidArgument,
+         "unknown provider option '{}'; there are cooperative_matrix, device_id, profile_file and "
+         "variant_rank",
+         key);
   }
 }
 
 }  // namespace
 
-EngineOptions read_options(const Runtime& ort, const OrtSessionOptions* session_options) {
+ProviderOptions read_options(const Runtime& ort, const OrtSessionOptions* session_options,
+                             std::string_view provider_name) {
   const OrtOwned<OrtKeyValuePairs> entries(
       ort.get<OrtKeyValuePairs*>(ort->GetSessionOptionsConfigEntries, session_options),
       ort->ReleaseKeyValuePairs);
@@ -52,11 +53,16 @@ EngineOptions read_options(const Runtime& ort, const OrtSessionOptions* session_
   size_t count = 0;
   ort->GetKeyValuePairs(entries.get(), &keys, &values, &count);
 
-  EngineOptions options;
+  // ONNX Runtime files provider options in the session's configuration, under the lower-case name.
+  std::string prefix = fmt::format("ep.{}.", provider_name);
+  for (char& letter : prefix) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  ProviderOptions options;
   for (size_t index = 0; index < count; ++index) {
     const std::string_view key = keys[index];
-    if (key.starts_with(kOptionPrefix)) {
-      set_option(options, key.substr(kOptionPrefix.size()), values[index]);
+    if (key.starts_with(prefix)) {
+      set_option(options, key.substr(prefix.size()), values[index]);
     }
   }
   return options;

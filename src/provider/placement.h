@@ -10,6 +10,9 @@
 namespace vulkite {
 
 inline constexpr const char* kProviderName = "VulkiteExecutionProvider";
+// The provider has this name only if the library is registered under it. Its tensors are then in
+// the host's memory, where ONNX Runtime GenAI keeps them for any provider that it does not know.
+inline constexpr const char* kGenAiProviderName = "VulkiteGenAIExecutionProvider";
 
 struct DeclinedNode {
   std::string name;  // of its first output, where the node has none

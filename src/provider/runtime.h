@@ -78,4 +78,15 @@ class Runtime {
   const OrtEpApi* ep_api_;
 };
 
+// These two are for a tensor in the host's memory.
+inline std::span<const std::byte> host_bytes(const Runtime& ort, const OrtValue* tensor) {
+  return {static_cast<const std::byte*>(ort.get<const void*>(ort->GetTensorData, tensor)),
+          ort.get<size_t>(ort->GetTensorSizeInBytes, tensor)};
+}
+
+inline std::span<std::byte> writable_host_bytes(const Runtime& ort, OrtValue* tensor) {
+  return {static_cast<std::byte*>(ort.get<void*>(ort->GetTensorMutableData, tensor)),
+          ort.get<size_t>(ort->GetTensorSizeInBytes, tensor)};
+}
+
 }  // namespace vulkite::provider

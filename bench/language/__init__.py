@@ -1,0 +1,1 @@
+"""Language models: decoders with random weights, and the speed at which they generate."""
