@@ -1,10 +1,12 @@
 """Small models that several test files share."""
 
+import json
 from dataclasses import dataclass
 
 import numpy as np
 
 from bench.builder import Builder
+from bench.language.decoder import Decoder
 from bench.networks import inverted_residual, layer, pooled, squeeze_excite
 
 
@@ -58,3 +60,32 @@ def small_classifier(dtype=np.float32):
     x = layer(net, net.input(["batch", 3, "size", "size"]), 16, 3, "Relu6", stride=2)
     x = layer(net, inverted_residual(net, x, 48, 16), 33, 1, "Relu")
     return net.model(net.dense(pooled(net, x), 10))
+
+
+def save_chat_model(folder, *, end="<end>"):
+    """A tiny decoder whose tokens are ASCII's printable characters, with a chat template.
+
+    The token `end` ends a reply. With None, nothing does.
+    """
+    Decoder(context=2400, tied=False).save(folder, np.float32)
+    letters = ["<end>", "\N{LATIN CAPITAL LETTER G WITH DOT ABOVE}", *map(chr, range(33, 127))]
+    vocabulary = {letter: index for index, letter in enumerate(letters)}
+    turns = "{% for m in messages %}{{ m['role'] }}:{{ m['content'] }}|{% endfor %}"
+    files = {
+        "tokenizer.json": {
+            "model": {"type": "BPE", "vocab": vocabulary, "merges": []},
+            "added_tokens": [{"id": 0, "content": "<end>", "special": True}],
+            "decoder": {"type": "ByteLevel"},
+        },
+        "tokenizer_config.json": {
+            "tokenizer_class": "GPT2Tokenizer",
+            "chat_template": turns + "assistant:",
+            **dict.fromkeys(("bos_token", "eos_token", "unk_token"), "<end>"),
+        },
+    }
+    config = files["genai_config.json"] = json.loads((folder / "genai_config.json").read_text())
+    config["model"]["eos_token_id"] = vocabulary.get(end, 0)
+    config["search"]["min_length"] = 0 if end else 2400
+    for name, content in files.items():
+        (folder / name).write_text(json.dumps(content))
+    return folder

@@ -20,6 +20,8 @@ internal abstract class Handle(Action<nint> release) : SafeHandle(0, ownsHandle:
     }
 }
 
+internal sealed class ChatHandle() : Handle(vulkite_chat_release);
+
 internal sealed class DeviceListHandle() : Handle(vulkite_device_list_release);
 
 internal sealed class DiagnosisHandle() : Handle(vulkite_diagnosis_release);

@@ -40,6 +40,13 @@ internal static unsafe partial class Native
     internal readonly record struct Image(
         nint Mean, nuint MeanCount, nint Deviation, nuint DeviationCount, double Crop, nint Shape, nuint Rank);
 
+    internal readonly record struct Writing(
+        nint SystemPrompt, int Raw, int MaxTokens, double Temperature, double TopP, double RepetitionPenalty,
+        int TopK, int Seed);
+
+    internal readonly record struct ReplyCounts(
+        ReplyEnd End, nuint PromptTokens, double PromptSeconds, nuint ReplyTokens, double ReplySeconds);
+
     /// <summary>Reads a list that the C API offers as a count and an index.</summary>
     internal static T[] Collect<TOwner, TItem, T>(
         TOwner owner, Func<TOwner, nuint> count, Func<TOwner, nuint, TItem> item, Func<TItem, T> convert) =>
@@ -158,6 +165,18 @@ internal static unsafe partial class Native
         SessionHandle session, ReadOnlySpan<nint> inputs, nuint inputCount, Span<nint> outputs, nuint outputCount);
     [LibraryImport(Library, StringMarshalling = Utf8)]
     internal static partial Status vulkite_session_save_trace(SessionHandle session, string path);
+
+    [LibraryImport(Library, StringMarshalling = Utf8)] internal static partial Status vulkite_load_genai(string path);
+    [LibraryImport(Library, StringMarshalling = Utf8)] internal static partial Status vulkite_chat_open(
+        string path, OptionsHandle options, in Writing chatOptions, out ChatHandle chat);
+    [LibraryImport(Library)] internal static partial void vulkite_chat_release(nint chat);
+    [LibraryImport(Library)] internal static partial nint vulkite_chat_device(ChatHandle chat);
+    [LibraryImport(Library)] internal static partial nuint vulkite_chat_warning_count(ChatHandle chat);
+    [LibraryImport(Library)] internal static partial Text vulkite_chat_warning(ChatHandle chat, nuint index);
+    [LibraryImport(Library, StringMarshalling = Utf8)] internal static partial Status vulkite_chat_reply(
+        ChatHandle chat, string message, delegate* unmanaged<nint, Text, int> callback, nint context,
+        out ReplyCounts reply);
+    [LibraryImport(Library)] internal static partial Status vulkite_chat_clear(ChatHandle chat);
 
     [LibraryImport(Library)]
     internal static partial Status vulkite_session_submit(

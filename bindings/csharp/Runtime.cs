@@ -15,6 +15,9 @@ public static class Runtime
     /// </summary>
     public static void LoadOnnxRuntime(string path) => vulkite_load_onnxruntime(path).Check();
 
+    /// <summary>Loads ONNX Runtime GenAI likewise. Without this, it is looked for beside ONNX Runtime.</summary>
+    public static void LoadGenAI(string path) => vulkite_load_genai(path).Check();
+
     /// <summary>
     /// The report of <c>vulkite doctor --json</c>, for this process. It checks a computation on each
     /// device, which can take seconds.

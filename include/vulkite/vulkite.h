@@ -280,6 +280,72 @@ VULKITE_API vulkite_error* vulkite_session_run(const vulkite_session* session,
  * be under way. */
 VULKITE_API vulkite_error* vulkite_session_save_trace(vulkite_session* session, const char* path);
 
+/* ---- Chats: a conversation with a language model ---- */
+
+typedef struct vulkite_chat vulkite_chat;
+
+/* Chats need ONNX Runtime GenAI 0.20 or later, which is loaded when the first one opens. It is the
+ * first of these that exists:
+ *   1. the file or folder given here, or else in VULKITE_GENAI; nothing else is then tried;
+ *   2. its library in the folder of vulkite's own, or of ONNX Runtime's;
+ *   3. the onnxruntime-genai wheel, beside ONNX Runtime's.
+ *
+ * This loads it now, and ONNX Runtime before it. It fails if another file is loaded already. */
+VULKITE_API vulkite_error* vulkite_load_genai(const char* path);
+
+/* Zeros are the defaults. For top_p, repetition_penalty and top_k, that is the model's own. */
+typedef struct vulkite_chat_options {
+  const char* system_prompt;
+  int32_t raw;        /* if not 0, the texts are joined without the model's chat template */
+  int32_t max_tokens; /* of one reply; the default is 1024 */
+  double temperature; /* the default takes the likeliest token each time */
+  double top_p;
+  double repetition_penalty;
+  int32_t top_k;
+  int32_t seed; /* the default is a new one each time */
+} vulkite_chat_options;
+
+typedef int32_t vulkite_reply_end;
+enum {
+  VULKITE_REPLY_COMPLETE = 1,
+  VULKITE_REPLY_TOO_LONG = 2, /* it reached max_tokens, or the end of the model's context */
+  VULKITE_REPLY_CANCELLED = 3
+};
+
+typedef struct vulkite_reply {
+  vulkite_reply_end end;
+  size_t prompt_tokens; /* without those that were read for earlier replies */
+  double prompt_seconds;
+  size_t reply_tokens;
+  double reply_seconds; /* without the time in the callback */
+} vulkite_reply;
+
+/* Receives the next piece of a reply, on the calling thread. `text` is borrowed, and is empty for
+ * a token that is only part of a character, and before each 1024 tokens of the prompt. It returns 0
+ * to go on, and anything else to cancel. It must not use the chat. */
+typedef int32_t (*vulkite_text_callback)(void* context, const char* text);
+
+/* Loads the folder at `path`, which GenAI's model builder wrote. The device is chosen as for a
+ * session. NULL options mean defaults. */
+VULKITE_API vulkite_error* vulkite_chat_open(const char* path,
+                                             const vulkite_session_options* options,
+                                             const vulkite_chat_options* chat_options,
+                                             vulkite_chat** out_chat);
+VULKITE_API void vulkite_chat_release(vulkite_chat* chat);
+VULKITE_API const vulkite_device* vulkite_chat_device(const vulkite_chat* chat);
+/* A sentence for each device or driver passed over, and one if any node runs on the CPU. */
+VULKITE_API size_t vulkite_chat_warning_count(const vulkite_chat* chat);
+VULKITE_API const char* vulkite_chat_warning(const vulkite_chat* chat, size_t index);
+
+/* Adds the user's message to the conversation, and then the model's reply. `reply` may be NULL.
+ * What a cancelled reply had written stays. After a failure, or if it is cancelled before its first
+ * token, the conversation is as it was. */
+VULKITE_API vulkite_error* vulkite_chat_reply(vulkite_chat* chat, const char* message,
+                                              vulkite_text_callback callback, void* context,
+                                              vulkite_reply* reply);
+/* Forgets the conversation, apart from the system prompt. */
+VULKITE_API vulkite_error* vulkite_chat_clear(vulkite_chat* chat);
+
 /* ---- Runs that do not wait ---- */
 
 typedef struct vulkite_fence vulkite_fence;

@@ -6,12 +6,15 @@
 
 #include <chrono>
 #include <cstdint>
+#include <exception>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <ranges>
 #include <span>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -280,17 +283,33 @@ struct ImageOptions {
   Shape shape{};  // empty: the input's
 };
 
+namespace detail {
+
+inline std::shared_ptr<vulkite_session_options> convert(const SessionOptions& options) {
+  auto made = make(vulkite_session_options_release, vulkite_session_options_create);
+  check(vulkite_session_options_set_device(made.get(), options.device.c_str()));
+  check(vulkite_session_options_set_power_preference(made.get(), options.power));
+  check(vulkite_session_options_set_strict(made.get(), options.strict ? 1 : 0));
+  check(vulkite_session_options_set_tracing(made.get(), options.tracing ? 1 : 0));
+  for (const auto& [key, value] : options.provider_options) {
+    check(vulkite_session_options_set_provider_option(made.get(), key.c_str(), value.c_str()));
+  }
+  return made;
+}
+
+}  // namespace detail
+
 class Session : public detail::Shared<vulkite_session> {
  public:
   explicit Session(const std::string& path, const SessionOptions& options = {})
       : Shared(detail::make(vulkite_session_release, vulkite_session_open, path.c_str(),
-                            convert(options).get())) {}
+                            detail::convert(options).get())) {}
 
   static Session from_memory(const void* model, size_t size_bytes,
                              const SessionOptions& options = {},
                              const std::string& data_folder = {}) {
     return Session(detail::make(vulkite_session_release, vulkite_session_open_memory, model,
-                                size_bytes, data_folder.c_str(), convert(options).get()));
+                                size_bytes, data_folder.c_str(), detail::convert(options).get()));
   }
 
   std::vector<ValueInfo> inputs() const {
@@ -355,18 +374,6 @@ class Session : public detail::Shared<vulkite_session> {
  private:
   explicit Session(std::shared_ptr<vulkite_session> handle) : Shared(std::move(handle)) {}
 
-  static std::shared_ptr<vulkite_session_options> convert(const SessionOptions& options) {
-    auto made = detail::make(vulkite_session_options_release, vulkite_session_options_create);
-    check(vulkite_session_options_set_device(made.get(), options.device.c_str()));
-    check(vulkite_session_options_set_power_preference(made.get(), options.power));
-    check(vulkite_session_options_set_strict(made.get(), options.strict ? 1 : 0));
-    check(vulkite_session_options_set_tracing(made.get(), options.tracing ? 1 : 0));
-    for (const auto& [key, value] : options.provider_options) {
-      check(vulkite_session_options_set_provider_option(made.get(), key.c_str(), value.c_str()));
-    }
-    return made;
-  }
-
   static vulkite_image_options convert(const ImageOptions& options) {
     return {.mean = options.mean.data(),
             .mean_count = options.mean.size(),
@@ -386,6 +393,46 @@ class Session : public detail::Shared<vulkite_session> {
   std::vector<Item> list(Count count, Read read) const {
     return detail::collect<Item>(count(get()), [&](size_t index) { return read(get(), index); });
   }
+};
+
+inline void load_genai(const std::string& path) { check(vulkite_load_genai(path.c_str())); }
+
+class Chat : public detail::Shared<vulkite_chat> {
+ public:
+  explicit Chat(const std::string& path, const SessionOptions& options = {},
+                const vulkite_chat_options& chat_options = {})
+      : Shared(detail::make(vulkite_chat_release, vulkite_chat_open, path.c_str(),
+                            detail::convert(options).get(), &chat_options)) {}
+
+  Device device() const { return Device(part(vulkite_chat_device(get()))); }
+  std::vector<std::string> warnings() const {
+    return detail::collect<std::string>(vulkite_chat_warning_count(get()), [&](size_t index) {
+      return vulkite_chat_warning(get(), index);
+    });
+  }
+
+  // `on_text` returns false to cancel. What it throws cancels too, and is thrown again.
+  vulkite_reply reply(const std::string& message, std::function<bool(std::string_view)> on_text) {
+    struct Listener {
+      std::function<bool(std::string_view)> on_text;
+      std::exception_ptr failure;
+    } listener{std::move(on_text), nullptr};
+    const auto hear = [](void* context, const char* text) -> int32_t {
+      auto& self = *static_cast<Listener*>(context);
+      try {
+        return self.on_text(text) ? 0 : 1;
+      } catch (...) {
+        self.failure = std::current_exception();
+        return 1;
+      }
+    };
+    vulkite_reply result{};
+    check(vulkite_chat_reply(get(), message.c_str(), hear, &listener, &result));
+    if (listener.failure) std::rethrow_exception(listener.failure);
+    return result;
+  }
+
+  void clear() { check(vulkite_chat_clear(get())); }
 };
 
 }  // namespace vulkite

@@ -1,6 +1,7 @@
 #pragma once
 // The subcommands. Each prints its report to stdout, as JSON if asked, or throws.
 
+#include <optional>
 #include <string>
 
 #include "cli/inputs.h"
@@ -22,6 +23,12 @@ struct BenchOptions {
   std::string trace_file = "vulkite-trace.json";
 };
 
+struct GenerateOptions {
+  std::optional<std::string> prompt;  // none: each line of stdin is a message
+  std::string system_prompt;
+  vulkite_chat_options chat{};
+};
+
 void devices_command(bool json);
 // False if a fault stops models from running.
 bool doctor_command(bool json);
@@ -30,5 +37,6 @@ void run_command(const ModelOptions& model_options, const InputOptions& input_op
 void explain_command(ModelOptions model_options, const InputOptions& input_options, bool json);
 void bench_command(const ModelOptions& model_options, const InputOptions& input_options,
                    const BenchOptions& options, bool json);
+void generate_command(const ModelOptions& model_options, const GenerateOptions& options, bool json);
 
 }  // namespace vulkite::cli

@@ -14,6 +14,7 @@ struct ModelOptions {
   std::vector<std::string> provider_options;  // each KEY=VALUE
 };
 
+SessionOptions session_options(const ModelOptions& options);
 Session open_model(const ModelOptions& options);
 
 inline bool is_on_cpu(const Session& model) { return model.device().kind() == VULKITE_DEVICE_CPU; }

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/paths.h"
+#include "host/chat.h"
 #include "host/diagnosis.h"
 #include "host/handle_table.h"
 #include "host/session.h"
@@ -23,6 +24,7 @@ Tensor* object_of(const vulkite_tensor*);
 ExternalSemaphore* object_of(const vulkite_semaphore*);
 SessionOptions* object_of(const vulkite_session_options*);
 Session* object_of(const vulkite_session*);
+Chat* object_of(const vulkite_chat*);
 Fence* object_of(const vulkite_fence*);
 ValueInfo* object_of(const vulkite_value_info*);
 DeclinedNode* object_of(const vulkite_node_info*);

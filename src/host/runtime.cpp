@@ -6,6 +6,7 @@
 #include "base/paths.h"
 #include "host/library_search.h"
 #include "provider/factory.h"
+#include "provider/placement.h"
 
 namespace vulkite::host {
 namespace {
@@ -14,6 +15,19 @@ namespace {
 void ORT_API_CALL discard_log(void* /*state*/, OrtLoggingLevel /*severity*/,
                               const char* /*category*/, const char* /*id*/,
                               const char* /*location*/, const char* /*message*/) {}
+
+std::span<const OrtEpDevice* const> ep_devices(const OrtEnv* environment) {
+  const OrtEpDevice* const* devices = nullptr;
+  size_t count = 0;
+  check(ort().GetEpDevices(environment, &devices, &count));
+  return {devices, count};
+}
+
+void register_provider(OrtEnv* environment, const char* name) {
+  const std::filesystem::path library = provider_library_path();
+  check(ort().RegisterExecutionProviderLibrary(environment, name, library.c_str()),
+        fmt::format("cannot register the provider '{}'", to_text(library)));
+}
 
 }  // namespace
 
@@ -46,10 +60,7 @@ Runtime::Runtime() {
 }
 
 const OrtEpDevice* Runtime::find_listed(const ListedDevice& gpu) const {
-  const OrtEpDevice* const* devices = nullptr;
-  size_t count = 0;
-  check(ort().GetEpDevices(environment(), &devices, &count));
-  for (const OrtEpDevice* device : std::span(devices, count)) {
+  for (const OrtEpDevice* device : ep_devices(environment())) {
     const Adapter* adapter = provider::Factory::adapter_of(ort().EpDevice_Device(device));
     if (adapter != nullptr && gpu.has_id(adapter->id)) return device;
   }
@@ -59,12 +70,17 @@ const OrtEpDevice* Runtime::find_listed(const ListedDevice& gpu) const {
 const OrtEpDevice* Runtime::provider_device(const ListedDevice& gpu) {
   const std::scoped_lock lock(mutex_);
   if (const OrtEpDevice* device = find_listed(gpu)) return device;
-  const std::filesystem::path library = provider_library_path();
-  check(ort().RegisterExecutionProviderLibrary(
-            environment(), provider::host_registration_name().c_str(), library.c_str()),
-        fmt::format("cannot register the provider '{}'", to_text(library)));
+  register_provider(environment(), provider::host_registration_name().c_str());
   if (const OrtEpDevice* device = find_listed(gpu)) return device;
   fail(ErrorCode::kNotFound, "ONNX Runtime does not list the device '{}'", gpu.name());
+}
+
+void Runtime::register_for_genai() {
+  const std::scoped_lock lock(mutex_);
+  for (const OrtEpDevice* device : ep_devices(environment())) {
+    if (ort().EpDevice_EpName(device) == std::string_view(kGenAiProviderName)) return;
+  }
+  register_provider(environment(), kGenAiProviderName);
 }
 
 const OrtMemoryInfo* Runtime::memory_info(const ListedDevice& gpu) {

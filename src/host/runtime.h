@@ -23,6 +23,8 @@ class Runtime {
   // never unregistered: that would take the allocators of the app's own tensors with it.
   const OrtEpDevice* provider_device(const ListedDevice& gpu);
   const OrtMemoryInfo* memory_info(const ListedDevice& gpu);
+  // The same, under the name that GenAI is given. It finds the provider in this environment.
+  void register_for_genai();
 
  private:
   const OrtEpDevice* find_listed(const ListedDevice& gpu) const;

@@ -5,10 +5,12 @@ import shutil
 import zipfile
 from pathlib import Path
 
+import onnxruntime_genai
 import pytest
 
 from bench import provider
 from tests.command import NO_DRIVER, ONNXRUNTIME
+from tests.models import save_chat_model
 from tests.packages.clean_room import (
     assert_classifies,
     assert_has_notices,
@@ -45,6 +47,9 @@ def test_binding(checks, check):
     environment = DOTNET_APP_VARIABLES | {"EXPECTED_DEVICE": provider.device_name()}
     if check.startswith("WithoutADriver"):
         environment |= NO_DRIVER
+    if check.startswith("Chats"):
+        save_chat_model(Path("chat"), end=None)
+        environment |= {"GENAI": Path(onnxruntime_genai.__file__).parent}
     if check.startswith("Imported"):
         exporter = shutil.copy(provider.BUILD / "tests/libexporter.so", Path.cwd())
         environment |= with_shared_semaphores() | {"EXPORTER": exporter}

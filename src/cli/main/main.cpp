@@ -36,13 +36,7 @@ CLI::Validator number_that(const std::string& expected, bool (*holds)(double)) {
           ""};
 }
 
-void add_model_options(CLI::App& command, ModelOptions& model, InputOptions& inputs) {
-  const auto add_list = [&](const char* name, auto& values, const char* form, const char* help) {
-    return command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
-  };
-  command.add_option("model", model.path, "The ONNX file")->type_name("FILE")->required();
-  add_list("--input", inputs.files, "[NAME=]FILE", "A .npy, JPEG or PNG file for an input");
-  add_list("--dim", inputs.sizes, "NAME=SIZE", "Set a size that the model leaves open");
+void add_device_options(CLI::App& command, ModelOptions& model) {
   command
       .add_option("--device", model.session.device,
                   "auto, gpu, npu, cpu, or an id or a part of a name from `devices`")
@@ -58,7 +52,40 @@ void add_model_options(CLI::App& command, ModelOptions& model, InputOptions& inp
       ->default_str("high")
       ->check(CLI::IsMember({"low", "high"}));
   command.add_flag("--strict", model.session.strict, "Fail rather than leave any node to the CPU");
-  add_list("--provider-option", model.provider_options, "KEY=VALUE", "Set an option of the engine");
+  command.add_option("--provider-option", model.provider_options, "Set an option of the engine")
+      ->type_name("KEY=VALUE")
+      ->allow_extra_args(false);
+}
+
+void add_generate_options(CLI::App& command, ModelOptions& model, GenerateOptions& options) {
+  command.add_option("model", model.path, "A folder from GenAI's model builder")
+      ->type_name("FOLDER")
+      ->required();
+  command.add_option("--prompt", options.prompt, "Answer this, and not each line of stdin");
+  command.add_option("--system", options.system_prompt, "The system prompt");
+  vulkite_chat_options& chat = options.chat;
+  command.add_flag("--raw", chat.raw, "Continue the text, without the chat template");
+  command.add_option("--max-tokens", chat.max_tokens, "Of one reply [1024]")
+      ->check(CLI::Range(1, kMaxCount).description(""));
+  const auto add_sampling = [&](const char* name, auto& value, const char* help) {
+    command.add_option(name, value, help)->group("SAMPLING");
+  };
+  add_sampling("--temperature", chat.temperature, "0 takes the likeliest token [0]");
+  add_sampling("--top-k", chat.top_k, "Draw among this many likeliest tokens [the model's]");
+  add_sampling("--top-p", chat.top_p, "Draw among this share of the probability [the model's]");
+  add_sampling("--repetition-penalty", chat.repetition_penalty, "1 is none [the model's]");
+  add_sampling("--seed", chat.seed, "0 is a new one each time [0]");
+  add_device_options(command, model);
+}
+
+void add_model_options(CLI::App& command, ModelOptions& model, InputOptions& inputs) {
+  const auto add_list = [&](const char* name, auto& values, const char* form, const char* help) {
+    return command.add_option(name, values, help)->type_name(form)->allow_extra_args(false);
+  };
+  command.add_option("model", model.path, "The ONNX file")->type_name("FILE")->required();
+  add_list("--input", inputs.files, "[NAME=]FILE", "A .npy, JPEG or PNG file for an input");
+  add_list("--dim", inputs.sizes, "NAME=SIZE", "Set a size that the model leaves open");
+  add_device_options(command, model);
   add_list("--mean", inputs.image.mean, "R,G,B", "Subtracted from samples of 0 to 1 [ImageNet's]")
       ->delimiter(',')
       ->check(number_that("a number", [](double) { return true; }))
@@ -130,10 +157,15 @@ int dispatch(int argc, char** argv) {
       ->needs(profile);
   bench.callback([&] { bench_command(model, inputs, bench_options, json); });
 
+  GenerateOptions generate_options;
+  CLI::App& generate = add_command("generate", "Chat with a language model");
+  add_generate_options(generate, model, generate_options);
+  generate.callback([&] { generate_command(model, generate_options, json); });
+
   try {
     app.parse(argc, argv);
     if (app.get_subcommands().empty()) {
-      throw CLI::RequiredError("A subcommand (devices, doctor, run, explain or bench)");
+      throw CLI::RequiredError("A subcommand (devices, doctor, run, explain, bench or generate)");
     }
   } catch (const CLI::ParseError& error) {
     std::ostringstream complaint;

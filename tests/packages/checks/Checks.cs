@@ -42,6 +42,23 @@ internal static class Checks
         That(File.ReadAllText("träce.json").Contains(Runtime.GetEpNames().Single()));
     }
 
+    public static void ChatsStreamAndAreCancelled()
+    {
+        Runtime.LoadGenAI(Environment.GetEnvironmentVariable("GENAI")!);
+        using var chat = new Chat("chat", new() { Strict = true }, new() { SystemPrompt = "brief", MaxTokens = 5 });
+        That(chat.Device == DeviceList.All()[0] && chat.Warnings.Count == 0);
+        var pieces = new List<string>();
+        var whole = chat.Send("hello", pieces.Add);
+        That(whole is { End: ReplyEnd.TooLong, PromptTokens: 34, ReplyTokens: 5 } && whole.Text == string.Concat(pieces));
+
+        chat.Clear();
+        That(chat.Send("unheard", cancellation: new(canceled: true)) is { End: ReplyEnd.Cancelled, Text: "" });
+        using var cancellation = new CancellationTokenSource();
+        var cut = chat.Send("hello", _ => cancellation.Cancel(), cancellation.Token);
+        That(cut.End == ReplyEnd.Cancelled && cut.Text == pieces[0]);
+        Throws<InvalidOperationException>(() => chat.Send("more", _ => throw new InvalidOperationException("deaf")), "deaf");
+    }
+
     public static void DiagnosisFindsTheOnnxRuntimeBesideTheLibrary()
     {
         var report = Runtime.Diagnose();
