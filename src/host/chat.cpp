@@ -11,10 +11,12 @@ namespace vulkite::host {
 namespace {
 
 constexpr size_t kUsualReplyTokens = 1024;
+// A conversation that outgrows its generator is read again by a larger one.
+constexpr size_t kLeastCapacityTokens = 4096;
 // Between two pieces a prompt can be cancelled. A model may also give logits for all of one.
 constexpr size_t kPromptPieceTokens = 1024;
 
-const vulkite_chat_options& checked_options(const vulkite_chat_options& options) {
+vulkite_chat_options checked_options(const vulkite_chat_options& options) {
   const auto require_range = [](const char* name, double value, double greatest) {
     if (value >= 0 && value <= greatest) return;
     fail(ErrorCode::kInvalidArgument, "{} is {}; expected 0 to {}", name, value, greatest);
@@ -101,7 +103,8 @@ std::span<const int32_t> Chat::sequence() const {
 // GenAI fills a cache of the whole capacity with zeros, so that grows only with the conversation.
 void Chat::start_generator(size_t tokens) {
   generator_.reset();
-  capacity_ = std::min(std::bit_ceil(tokens), model_.context_tokens());
+  capacity_ =
+      std::min(std::bit_ceil(std::max(tokens, kLeastCapacityTokens)), model_.context_tokens());
   const auto parameters =
       genai_.make(genai_.destroy_parameters, genai_.create_parameters, model_.model());
   const auto set = [&](const char* name, double value) {

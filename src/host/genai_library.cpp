@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::string_view kGenAiFile =
     kIsWindows ? "onnxruntime-genai.dll" : "libonnxruntime-genai.so";
-// What GenAI 0.20 asks for. It ends the process if it is loaded beside one that it cannot use.
+// What GenAI 0.20 asks for.
 constexpr int kOldestVersionForGenAi = 32;
 
 std::vector<std::filesystem::path> genai_files(const std::filesystem::path& given) {

@@ -4,7 +4,7 @@
 namespace vulkite {
 namespace {
 
-const OnnxValue& before_narrowing(const OnnxEditor& editor, const OnnxValue& value) {
+OnnxValue before_narrowing(const OnnxEditor& editor, const OnnxValue& value) {
   const OnnxNode* cast = editor.producer(value, "Cast");
   return cast != nullptr && cast->inputs[0].type == ElementType::kFloat32 ? cast->inputs[0] : value;
 }

@@ -4,7 +4,6 @@
 
 #include <bit>
 #include <cstring>
-#include <numeric>
 
 #include "provider/address_space.h"
 #include "vulkan/device.h"
@@ -81,7 +80,9 @@ void DecoderStep::read_mask(std::span<const int64_t> shape, const Elements& mask
     std::span row = std::span(mask).subspan(start, shape[1]);
     while (!row.empty() && row.back() == 0) row = row.first(row.size() - 1);
     mask_ends_.push_back(std::ssize(row));
-    counts_.push_back(static_cast<int32_t>(std::reduce(row.begin(), row.end(), uint64_t{0})));
+    uint32_t count = 0;  // it wraps round, as the model's cast to int32 would
+    for (const int64_t entry : row) count += static_cast<uint32_t>(entry);
+    counts_.push_back(static_cast<int32_t>(count));
   }
   step_.total = decoder_.total_is_width ? shape[1] : std::ranges::max(counts_);
 }

@@ -13,6 +13,11 @@ class DeviceDecoder : public DecoderNode {
  public:
   using DecoderNode::DecoderNode;
 
+ protected:
+  std::unique_ptr<Tensors> open(const Run& run) override {
+    return std::make_unique<OnDevice>(*this, run);
+  }
+
  private:
   class OnDevice : public Tensors {
    public:
@@ -53,10 +58,6 @@ class DeviceDecoder : public DecoderNode {
     RunTensors tensors_;
     std::map<size_t, BufferPlace> outputs_;
   };
-
-  std::unique_ptr<Tensors> open(const Run& run) override {
-    return std::make_unique<OnDevice>(*this, run);
-  }
 };
 
 }  // namespace

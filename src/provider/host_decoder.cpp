@@ -16,6 +16,11 @@ class HostDecoder : public DecoderNode {
         transfers_(device()),
         mirrors_(device()) {}
 
+ protected:
+  std::unique_ptr<Tensors> open(const Run& run) override {
+    return std::make_unique<OnHost>(*this, run);
+  }
+
  private:
   class OnHost : public Tensors {
    public:
@@ -97,10 +102,6 @@ class HostDecoder : public DecoderNode {
     std::vector<HostCache> caches_;
     CacheMirrors::Mirror& mirror_;
   };
-
-  std::unique_ptr<Tensors> open(const Run& run) override {
-    return std::make_unique<OnHost>(*this, run);
-  }
 
   std::vector<HostCache> describe_caches(const Run& run) const {
     std::vector<HostCache> caches;

@@ -118,7 +118,7 @@ class CacheLauncher {
           const CacheTile tile{threads, rows, keys, panels, panel_depth};
           const int64_t bytes =
               tile.scratch_quads(fragment_) * fragment_.quad_bytes() + 4 * (threads + rows);
-          if (bytes <= abilities.max_shared_bytes) fitting.push_back(tile);
+          if (std::cmp_less_equal(bytes, abilities.max_shared_bytes)) fitting.push_back(tile);
         }
       }
     }
