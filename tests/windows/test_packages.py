@@ -67,7 +67,8 @@ def test_the_wheels_command_finds_pythons_onnxruntime_and_gives_its_status(pytho
     assert "subcommand" in python(code, status=2).stderr
 
 
-@pytest.mark.parametrize("check", CHECKS)
+# GenAI needs a newer ONNX Runtime than the DirectML build that these run on.
+@pytest.mark.parametrize("check", [check for check in CHECKS if not check.startswith("Chats")])
 def test_binding(wine, dotnet, checks, directml_folder, lavapipe, request, check):
     library = checks.parent / "runtimes/win-x64/native/onnxruntime.dll"
     with contextlib.suppress(FileExistsError):
