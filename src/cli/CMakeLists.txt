@@ -6,6 +6,8 @@ vulkite_room(cli vulkite vulkite_base nlohmann_json::nlohmann_json)
 add_executable(vulkite_command main/main.cpp)
 target_link_libraries(vulkite_command PRIVATE vulkite_cli CLI11::CLI11 vulkite_portable)
 set_target_properties(vulkite_command PROPERTIES OUTPUT_NAME vulkite)
+# It only parses arguments, and CLI11 is slow to optimise.
+target_compile_options(vulkite_command PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O1>)
 
 if(LINUX)
   set_target_properties(vulkite_command PROPERTIES
