@@ -17,6 +17,7 @@ BUILD = ROOT / "build"
 WINDOWS_BUILD = BUILD / "windows"
 # Its headers are made from Wine's source, by tools that only the tests need.
 NOT_LINTED = ROOT / "tests/windows/d3d12"
+UNKNOWN_TO_CLANG = {"-fno-keep-inline-dllexport"}
 
 
 @dataclass
@@ -46,7 +47,7 @@ def batches_of(build: Path, options: list[str]) -> list[Batch]:
             sources = [ROOT / name for name in included]
         if file.suffix == ".rc":
             continue
-        words = shlex.split(entry["command"])
+        words = [word for word in shlex.split(entry["command"]) if word not in UNKNOWN_TO_CLANG]
         batches.append(Batch(sources, words[: words.index("-o")] + options))
     return batches
 

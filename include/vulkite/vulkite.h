@@ -25,10 +25,12 @@
 
 #ifndef _WIN32
 #define VULKITE_API __attribute__((visibility("default")))
-#elif defined(VULKITE_BUILDING_LIBRARY)
+#else
+#ifdef VULKITE_BUILDING_LIBRARY
 #define VULKITE_API __declspec(dllexport)
 #else
 #define VULKITE_API __declspec(dllimport)
+#endif
 #endif
 
 #ifdef __cplusplus

@@ -165,9 +165,10 @@ extern "C" {
 
 [[gnu::visibility("default")]] size_t open_devices() { return faults().devices.size(); }
 
-// NOLINTNEXTLINE(readability-identifier-naming): Vulkan sets these names
+// NOLINTBEGIN(readability-identifier-naming): Vulkan sets these names
 [[gnu::visibility("default")]] PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance,
                                                                         const char* pName) {
   return replacement(pName, faults().find(instance, pName));
 }
+// NOLINTEND(readability-identifier-naming)
 }

@@ -17,5 +17,8 @@ int create_instance() {
 
 }  // namespace
 
-// NOLINTNEXTLINE(readability-identifier-naming): Vulkan sets the name
-extern "C" __declspec(dllexport) auto vkGetInstanceProcAddr() { return &create_instance; }
+// NOLINTBEGIN(readability-identifier-naming): Vulkan sets the name
+extern "C" __declspec(dllexport) decltype(&create_instance) vkGetInstanceProcAddr() {
+  return &create_instance;
+}
+// NOLINTEND(readability-identifier-naming)

@@ -59,7 +59,7 @@ SharedLibrary::SharedLibrary(const std::filesystem::path& path)
     : path_(path), handle_(load_module(path)) {}
 
 void* SharedLibrary::symbol(const char* name) const {
-  const FARPROC address = GetProcAddress(static_cast<HMODULE>(handle_), name);
+  FARPROC address = GetProcAddress(static_cast<HMODULE>(handle_), name);
   if (address == nullptr) fail(ErrorCode::kNotFound, "{} does not export {}", to_text(path_), name);
   return reinterpret_cast<void*>(address);
 }

@@ -30,7 +30,7 @@ void require_started(BOOL succeeded) {
 // Skips the exit handlers of drivers.
 [[noreturn]] void answer(Work work, std::string_view task) {
   SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);  // a crash ends it without a dialog
-  HANDLE pipe = std::bit_cast<HANDLE>(std::stoull(environment_variable(kPipeVariable)));
+  auto* const pipe = std::bit_cast<HANDLE>(std::stoull(environment_variable(kPipeVariable)));
   SetHandleInformation(pipe, HANDLE_FLAG_INHERIT, 0);
   const std::string text = work(task);
   DWORD written = 0;

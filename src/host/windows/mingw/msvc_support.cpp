@@ -5,19 +5,17 @@
 
 #include "base/windows/win32.h"
 
-// clang-format off: after windows.h
-#include <intrin.h>
-// clang-format on
-
-// NOLINTBEGIN(*-reserved-identifier,readability-identifier-naming): MSVC sets these names
+// MSVC sets these names, and reading the clock does not throw.
+// NOLINTBEGIN(*-reserved-identifier,*-identifier-naming,*-throwing-static-initialization)
 extern "C" {
 
 int _fltused = 0;
 int __isa_available = 0;  // so their loops take the code for any processor
 
 // Guards return addresses. As with MSVC, it comes of the clock and of where the DLL was loaded.
-uintptr_t __security_cookie =
-    (__rdtsc() * 0x9E3779B97F4A7C15U ^ reinterpret_cast<uintptr_t>(&__isa_available)) >> 16U;
+uintptr_t __security_cookie = (__builtin_ia32_rdtsc() * 0x9E3779B97F4A7C15U ^
+                               reinterpret_cast<uintptr_t>(&__isa_available)) >>
+                              16U;
 
 [[noreturn]] void __report_rangecheckfailure() { __fastfail(FAST_FAIL_RANGE_CHECK_FAILURE); }
 
@@ -33,4 +31,4 @@ uintptr_t __security_cookie =
 EXCEPTION_DISPOSITION __GSHandlerCheck() { return ExceptionContinueSearch; }
 
 }  // extern "C"
-// NOLINTEND(*-reserved-identifier,readability-identifier-naming)
+// NOLINTEND(*-reserved-identifier,*-identifier-naming,*-throwing-static-initialization)
