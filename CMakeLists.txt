@@ -42,7 +42,11 @@ include(cmake/rooms.cmake)
 include(cmake/${platform}.cmake)
 
 # A folder may use only those before it.
-foreach(room base graph vulkan kernels ops passes plan provider host cli)
+set(rooms base graph vulkan kernels ops passes plan provider directml host cli)
+if(NOT WIN32)
+  list(REMOVE_ITEM rooms directml)
+endif()
+foreach(room ${rooms})
   add_subdirectory(src/${room})
 endforeach()
 
@@ -51,4 +55,5 @@ if(VULKITE_BUILD_TESTS AND LINUX)
   add_subdirectory(tests/packages/exporter)
 elseif(VULKITE_BUILD_TESTS)
   add_subdirectory(tests/windows)
+  add_subdirectory(bench/directml)
 endif()

@@ -33,7 +33,7 @@ public sealed class DeviceList : ReadOnlyCollection<Device>
 
     /// <summary>
     /// The devices that answer a request: "auto", "gpu", "npu", "cpu", a device's id, or a part of
-    /// its name. If none does, it throws with the causes.
+    /// its name. After "directml:", it chooses among DirectML's. If none answers, it throws with the causes.
     /// </summary>
     public static DeviceList Matching(string request, PowerPreference power = PowerPreference.HighPerformance)
     {

@@ -17,6 +17,10 @@ public enum HandleType
     D3D12Heap = 4,
     /// <summary>From vkGetMemoryWin32HandleKHR or vkGetSemaphoreWin32HandleKHR.</summary>
     OpaqueWin32 = 5,
+    /// <summary>An ID3D12Resource of the device that DirectML runs on.</summary>
+    D3D12ResourcePointer = 16,
+    /// <summary>An ID3D12Fence of that device.</summary>
+    D3D12FencePointer = 17,
 }
 
 /// <summary>An app's own allocation, for <see cref="Tensor.Import"/>.</summary>

@@ -94,6 +94,10 @@ internal static unsafe partial class Native
     [LibraryImport(Library)]
     internal static partial DeviceKind vulkite_device_get_kind(nint device);
     [LibraryImport(Library)]
+    internal static partial DeviceApi vulkite_device_get_api(nint device);
+    [LibraryImport(Library)]
+    internal static partial nint vulkite_device_through_directml(nint device);
+    [LibraryImport(Library)]
     internal static partial ulong vulkite_device_memory_bytes(nint device);
     [LibraryImport(Library)]
     internal static partial ulong vulkite_device_luid(nint device);
@@ -135,6 +139,15 @@ internal static unsafe partial class Native
         nint device, HandleType type, long handle, out SemaphoreHandle semaphore);
     [LibraryImport(Library)]
     internal static partial void vulkite_semaphore_release(nint semaphore);
+
+    [LibraryImport(Library, StringMarshalling = Utf8)]
+    internal static partial Status vulkite_set_d3d12_folder(string path);
+    [LibraryImport(Library)]
+    internal static partial Status vulkite_device_list_adopt_d3d12(nint device, nint queue, out DeviceListHandle list);
+    [LibraryImport(Library)]
+    internal static partial Status vulkite_device_get_d3d12(nint device, out nint d3d12Device, out nint d3d12Queue);
+    [LibraryImport(Library)]
+    internal static partial nint vulkite_tensor_d3d12_resource(TensorHandle tensor);
 
     [LibraryImport(Library)]
     internal static partial Status vulkite_session_options_create(out OptionsHandle options);

@@ -18,6 +18,9 @@ public static class Runtime
     /// <summary>Loads ONNX Runtime GenAI likewise. Without this, it is looked for beside ONNX Runtime.</summary>
     public static void LoadGenAI(string path) => vulkite_load_genai(path).Check();
 
+    /// <summary>Names the folder of the Agility SDK's D3D12Core.dll, for devices that DirectML opens later.</summary>
+    public static void SetD3D12Folder(string path) => vulkite_set_d3d12_folder(path).Check();
+
     /// <summary>
     /// The report of <c>vulkite doctor --json</c>, for this process. It checks a computation on each
     /// device, which can take seconds.

@@ -13,7 +13,7 @@ public sealed record SessionOptions
     /// Times each node and dispatch until <see cref="Session.SaveTrace"/>. Runs are slower meanwhile.
     /// </summary>
     public bool Tracing { get; init; }
-    /// <summary>Options of VulkiteExecutionProvider. They have no effect on the CPU.</summary>
+    /// <summary>Options of VulkiteExecutionProvider. They have no effect on DirectML or the CPU.</summary>
     public Dictionary<string, string> ProviderOptions { get; init; } = [];
 
     internal void CopyTo(OptionsHandle options)

@@ -22,6 +22,11 @@ public sealed unsafe class Tensor : IDisposable
     public IReadOnlyList<long> Shape =>
         KeptAlive(new ReadOnlySpan<long>(vulkite_tensor_shape(handle), (int)vulkite_tensor_rank(handle)).ToArray());
     public long SizeBytes => (long)vulkite_tensor_size_bytes(handle);
+    /// <summary>
+    /// The ID3D12Resource of a tensor on a device of DirectML, or else 0. It is borrowed until the tensor
+    /// is disposed of or collected.
+    /// </summary>
+    public nint D3D12Resource => vulkite_tensor_d3d12_resource(handle);
 
     /// <summary>Allocates a tensor and copies <paramref name="values"/> into it.</summary>
     public static Tensor From<T>(ReadOnlySpan<T> values, ReadOnlySpan<long> shape, Device? device = null)

@@ -1,4 +1,5 @@
-/* vulkite's C API: runs ONNX models on a GPU through Vulkan, or on the CPU.
+/* vulkite's C API: runs ONNX models on a GPU through Vulkan, on an NPU or a GPU through DirectML,
+ * or on the CPU.
  *
  * These rules hold for every function, unless its own comment says otherwise.
  *
@@ -86,7 +87,16 @@ enum {
   VULKITE_DEVICE_DISCRETE_GPU = 2,
   VULKITE_DEVICE_INTEGRATED_GPU = 3,
   VULKITE_DEVICE_OTHER_GPU = 4,
-  VULKITE_DEVICE_SOFTWARE_GPU = 5 /* listed only with VULKITE_ALLOW_SOFTWARE=1 */
+  VULKITE_DEVICE_SOFTWARE_GPU = 5, /* listed only with VULKITE_ALLOW_SOFTWARE=1 */
+  VULKITE_DEVICE_NPU = 6
+};
+
+/* What drives a device. */
+typedef int32_t vulkite_device_api;
+enum {
+  VULKITE_API_NONE = 0, /* the CPU */
+  VULKITE_API_VULKAN = 1,
+  VULKITE_API_DIRECTML = 2 /* on Windows */
 };
 
 typedef int32_t vulkite_power_preference;
@@ -95,12 +105,14 @@ enum {
   VULKITE_POWER_LOW = 1               /* integrated GPUs before discrete ones */
 };
 
-/* Lists the usable devices, best first and the CPU last. Needs no ONNX Runtime, and succeeds
- * without Vulkan. The first call that starts Vulkan can take a third of a second. */
+/* Lists the usable devices, best first and the CPU last. A GPU that both APIs drive is listed once,
+ * by Vulkan. Needs no ONNX Runtime, and succeeds without Vulkan. The first call that starts Vulkan
+ * can take a third of a second. */
 VULKITE_API vulkite_error* vulkite_device_list_create(vulkite_device_list** out_list);
 /* Lists the devices that answer `request`, in the order that a session would try them, or fails
  * with the causes if none does. A request is "auto" (all), "gpu", "npu", "cpu", a device's id, or a
- * part of its name. Case does not matter. */
+ * part of its name. After "directml:", it chooses among all the devices that DirectML drives, and
+ * "directml" alone is "directml:auto". Case does not matter. */
 VULKITE_API vulkite_error* vulkite_device_list_select(const char* request,
                                                       vulkite_power_preference power,
                                                       vulkite_device_list** out_list);
@@ -118,6 +130,10 @@ VULKITE_API const char* vulkite_device_name(const vulkite_device* device);
 /* The driver's name and version. */
 VULKITE_API const char* vulkite_device_driver(const vulkite_device* device);
 VULKITE_API vulkite_device_kind vulkite_device_get_kind(const vulkite_device* device);
+VULKITE_API vulkite_device_api vulkite_device_get_api(const vulkite_device* device);
+/* The same hardware as DirectML drives it, which has an id and tensors of its own. It is `device`
+ * itself if that is DirectML's, and NULL if there is none. */
+VULKITE_API const vulkite_device* vulkite_device_through_directml(const vulkite_device* device);
 /* 0 for the CPU. */
 VULKITE_API uint64_t vulkite_device_memory_bytes(const vulkite_device* device);
 /* Windows' LUID of the adapter, with LowPart in the low half. It changes at a reboot. 0 for the
@@ -125,7 +141,8 @@ VULKITE_API uint64_t vulkite_device_memory_bytes(const vulkite_device* device);
 VULKITE_API uint64_t vulkite_device_luid(const vulkite_device* device);
 /* Opens it now, as its first session or tensor would, or gives the cause. It then stays open. */
 VULKITE_API vulkite_error* vulkite_device_open(const vulkite_device* device);
-/* What vulkite now holds from the device's driver, in this process. 0 for the CPU. */
+/* What vulkite now holds from the device's driver, in this process. 0 for the CPU. For an open
+ * device of DirectML, it is all that the process holds there. */
 VULKITE_API uint64_t vulkite_device_held_bytes(const vulkite_device* device);
 
 /* ---- Tensors: dense, row-major, in the host's byte order ---- */
@@ -156,7 +173,8 @@ VULKITE_API vulkite_error* vulkite_tensor_create(const vulkite_device* device,
                                                  vulkite_element_type type, const int64_t* shape,
                                                  size_t rank, vulkite_tensor** out_tensor);
 /* Allocates a host tensor that `device` can reach directly, so that a copy between the two is one
- * transfer at the speed of the bus. The system cannot page it out. */
+ * transfer at the speed of the bus. The system cannot page it out. For a device of DirectML it is
+ * an ordinary host tensor. */
 VULKITE_API vulkite_error* vulkite_tensor_create_pinned(const vulkite_device* device,
                                                         vulkite_element_type type,
                                                         const int64_t* shape, size_t rank,
@@ -193,7 +211,10 @@ enum {
   VULKITE_HANDLE_D3D12_RESOURCE = 2,
   VULKITE_HANDLE_D3D12_FENCE = 3,
   VULKITE_HANDLE_D3D12_HEAP = 4,
-  VULKITE_HANDLE_OPAQUE_WIN32 = 5 /* from vkGetMemoryWin32HandleKHR or its twin for semaphores */
+  VULKITE_HANDLE_OPAQUE_WIN32 = 5, /* from vkGetMemoryWin32HandleKHR or its twin for semaphores */
+  /* For a device of DirectML: pointers to objects of its own ID3D12Device. */
+  VULKITE_HANDLE_D3D12_RESOURCE_POINTER = 16, /* ID3D12Resource* */
+  VULKITE_HANDLE_D3D12_FENCE_POINTER = 17     /* ID3D12Fence* */
 };
 
 typedef struct vulkite_external_memory {
@@ -206,7 +227,10 @@ typedef struct vulkite_external_memory {
 
 /* Makes a tensor on `device` that lies in the app's memory. No byte outside the tensor is written.
  * Runs use it without a copy if its offset and size are multiples of 256 bytes. Each use acquires
- * the memory from VK_QUEUE_FAMILY_EXTERNAL and releases it again. */
+ * the memory from VK_QUEUE_FAMILY_EXTERNAL and releases it again.
+ *
+ * For DirectML, the tensor takes the whole of a buffer that allows unordered access and holds its
+ * bytes, rounded up to a multiple of 4. `offset_bytes` is 0, and the other sizes are not read. */
 VULKITE_API vulkite_error* vulkite_tensor_import(const vulkite_device* device,
                                                  const vulkite_external_memory* memory,
                                                  vulkite_element_type type, const int64_t* shape,
@@ -224,6 +248,30 @@ typedef struct vulkite_semaphore_value {
   const vulkite_semaphore* semaphore;
   uint64_t value;
 } vulkite_semaphore_value;
+
+/* ---- D3D12's own objects, on Windows ---- */
+
+/* Names the folder of the Agility SDK's D3D12Core.dll, by its full path, for the devices that
+ * DirectML opens from now on. It takes the place of VULKITE_D3D12. */
+VULKITE_API vulkite_error* vulkite_set_d3d12_folder(const char* path);
+
+/* Makes a list of one device: DirectML on the app's own ID3D12Device*. Work goes to `d3d12_queue`,
+ * a direct or compute ID3D12CommandQueue* of that device, or if that is NULL to a queue of
+ * vulkite's. Pass the device's id to vulkite_session_options_set_device(). The id is good, and both
+ * objects are referenced, until the list and all that was made on the device are released. */
+VULKITE_API vulkite_error* vulkite_device_list_adopt_d3d12(void* d3d12_device, void* d3d12_queue,
+                                                           vulkite_device_list** out_list);
+
+/* Opens a device of DirectML, and gives its ID3D12Device* and ID3D12CommandQueue*. The caller
+ * calls Release() on both. */
+VULKITE_API vulkite_error* vulkite_device_get_d3d12(const vulkite_device* device,
+                                                    void** out_d3d12_device,
+                                                    void** out_d3d12_queue);
+
+/* The ID3D12Resource* of a tensor on a device of DirectML, or else NULL. It is borrowed, and is a
+ * buffer that starts with the elements and may be longer. This does not wait: order the app's own
+ * commands with the fences of vulkite_session_submit(). */
+VULKITE_API void* vulkite_tensor_d3d12_resource(const vulkite_tensor* tensor);
 
 /* ---- Sessions: one model on one device ---- */
 
@@ -246,8 +294,8 @@ VULKITE_API vulkite_error* vulkite_session_options_set_strict(vulkite_session_op
  * vulkite_session_save_trace(). Runs are slower meanwhile. */
 VULKITE_API vulkite_error* vulkite_session_options_set_tracing(vulkite_session_options* options,
                                                                int32_t tracing);
-/* Sets an option of VulkiteExecutionProvider. It is checked when a session opens on a GPU, and has
- * no effect on the CPU. */
+/* Sets an option of VulkiteExecutionProvider. It is checked when a session opens through Vulkan,
+ * and has no effect otherwise. */
 VULKITE_API vulkite_error* vulkite_session_options_set_provider_option(
     vulkite_session_options* options, const char* key, const char* value);
 

@@ -88,6 +88,10 @@ inline void load_onnxruntime(const std::string& path) {
 
 inline std::string library_path() { return vulkite_library_path(); }
 
+inline void set_d3d12_folder(const std::string& path) {
+  check(vulkite_set_d3d12_folder(path.c_str()));
+}
+
 // JSON.
 inline std::string diagnose() {
   return vulkite_diagnosis_json(detail::make(vulkite_diagnosis_release, vulkite_diagnose).get());
@@ -102,10 +106,25 @@ class Device : public detail::Shared<const vulkite_device> {
   std::string name() const { return vulkite_device_name(get()); }
   std::string driver() const { return vulkite_device_driver(get()); }
   vulkite_device_kind kind() const { return vulkite_device_get_kind(get()); }
+  vulkite_device_api api() const { return vulkite_device_get_api(get()); }
+  std::optional<Device> through_directml() const {
+    const vulkite_device* other = vulkite_device_through_directml(get());
+    return other != nullptr ? std::optional(Device(part(other))) : std::nullopt;
+  }
   uint64_t memory_bytes() const { return vulkite_device_memory_bytes(get()); }
   uint64_t luid() const { return vulkite_device_luid(get()); }
   void open() const { check(vulkite_device_open(get())); }
   uint64_t held_bytes() const { return vulkite_device_held_bytes(get()); }
+
+  // For an ID3D12Device and an ID3D12CommandQueue, which the caller releases.
+  template <class D3d12Device, class D3d12Queue>
+  void get_d3d12(D3d12Device** out_device, D3d12Queue** out_queue) const {
+    void* device = nullptr;
+    void* queue = nullptr;
+    check(vulkite_device_get_d3d12(get(), &device, &queue));
+    *out_device = static_cast<D3d12Device*>(device);
+    *out_queue = static_cast<D3d12Queue*>(queue);
+  }
 };
 
 class DeviceList : public detail::Shared<vulkite_device_list> {
@@ -114,6 +133,16 @@ class DeviceList : public detail::Shared<vulkite_device_list> {
                       vulkite_power_preference power = VULKITE_POWER_HIGH_PERFORMANCE)
       : Shared(detail::make(vulkite_device_list_release, vulkite_device_list_select,
                             request.c_str(), power)) {}
+
+  // With every cause, also those that do not bear on the choice of "auto".
+  static DeviceList all() {
+    return DeviceList(detail::make(vulkite_device_list_release, vulkite_device_list_create));
+  }
+
+  static DeviceList adopt_d3d12(void* d3d12_device, void* d3d12_queue = nullptr) {
+    return DeviceList(detail::make(vulkite_device_list_release, vulkite_device_list_adopt_d3d12,
+                                   d3d12_device, d3d12_queue));
+  }
 
   std::vector<Device> devices() const {
     return detail::collect<Device>(vulkite_device_list_count(get()), [&](size_t index) {
@@ -126,6 +155,9 @@ class DeviceList : public detail::Shared<vulkite_device_list> {
         vulkite_device_list_skipped_count(get()),
         [&](size_t index) { return vulkite_device_list_skipped(get(), index); });
   }
+
+ private:
+  explicit DeviceList(std::shared_ptr<vulkite_device_list> handle) : Shared(std::move(handle)) {}
 };
 
 using Shape = std::vector<int64_t>;
@@ -176,6 +208,7 @@ class Tensor : public detail::Shared<vulkite_tensor> {
   vulkite_element_type type() const { return vulkite_tensor_type(get()); }
   size_t size_bytes() const { return vulkite_tensor_size_bytes(get()); }
   void* data() const { return vulkite_tensor_data(get()); }
+  void* d3d12_resource() const { return vulkite_tensor_d3d12_resource(get()); }
 
   Shape shape() const {
     return {std::from_range, std::span(vulkite_tensor_shape(get()), vulkite_tensor_rank(get()))};

@@ -109,8 +109,8 @@ Run time_model(const ModelOptions& model_options, const InputOptions& input_opti
     report["host_peak_bytes"] = host_peak_bytes();
     run.outputs = to_arrays(work.outputs);
   }
-  if (!is_on_cpu(model)) {
-    report["host_to_host_ms"] = time_one_by_one(work_in({}), options);
+  if (!is_on_cpu(model)) report["host_to_host_ms"] = time_one_by_one(work_in({}), options);
+  if (model.device().api() == VULKITE_API_VULKAN) {
     report["pinned_ms"] =
         time_one_by_one(work_in({.device = model.device(), .pinned = true}), options);
   }

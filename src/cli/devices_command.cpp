@@ -6,7 +6,7 @@
 namespace vulkite::cli {
 
 void devices_command(bool json) {
-  const DeviceList list;
+  const DeviceList list = DeviceList::all();
   const auto devices = list.devices();
   const auto skipped = list.skipped();
 
@@ -19,6 +19,10 @@ void devices_command(bool json) {
   for (const Device& device : devices) {
     fmt::print("{}\n  id      {}\n  kind    {}\n  driver  {}\n", device.name(), device.id(),
                kind_name(device), device.driver());
+    if (device.api() != VULKITE_API_NONE) fmt::print("  api     {}\n", api_name(device));
+    if (const auto other = device.through_directml(); other && other->id() != device.id()) {
+      fmt::print("  also    {}, through DirectML, driver {}\n", other->id(), other->driver());
+    }
     if (const uint64_t bytes = device.memory_bytes(); bytes > 0) {
       fmt::print("  memory  {:.1f} GiB\n", static_cast<double>(bytes) / 0x1p30);
     }

@@ -86,7 +86,7 @@ void print_library(std::string_view title, const Json& library) {
     return;
   }
   const std::string version = library.value("version", "");
-  print_row(title, version + (version.empty() ? "" : ", ") + library.value("path", ""));
+  print_row(title, version + (version.empty() ? "" : ", ") + library.value("path", "not loaded"));
   for (const auto& [key, kind] :
        {std::pair("refused", "passed over"), {"errors", "error"}, {"warnings", "warning"}}) {
     for (const Json& line : library.value(key, Json::array())) {
@@ -102,6 +102,10 @@ void print_libraries(const Json& report) {
   print_library("Vulkan loader", report.at("vulkan_loader"));
   for (const Json& driver : report.at("vulkan_drivers")) print_library("Vulkan driver", driver);
   for (const Json& layer : report.at("vulkan_layers")) print_library("Vulkan layer", layer);
+  if (!report.contains("directml")) return;
+  print_library("DirectML", report.at("directml"));
+  print_library("Agility SDK", report.at("agility_sdk"));
+  print_row("Adapters from", report.value("d3d12_adapters_from", ""));
 }
 
 void print_devices(const Json& report) {

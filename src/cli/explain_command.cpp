@@ -80,7 +80,8 @@ void explain_command(ModelOptions model_options, const InputOptions& input_optio
     print_json(report);
     return;
   }
-  fmt::print("Dispatches: {}\n", dispatches);
+  // DirectML does not tell its own.
+  if (report.at("device").at("api") != "DirectML") fmt::print("Dispatches: {}\n", dispatches);
   print_refusals(report);
   std::ranges::for_each(plans, print_plan);
 }

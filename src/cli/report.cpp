@@ -26,15 +26,24 @@ std::string kind_name(const Device& device) {
       return "integrated";
     case VULKITE_DEVICE_SOFTWARE_GPU:
       return "software";
+    case VULKITE_DEVICE_NPU:
+      return "npu";
     default:
       return "other";
   }
 }
 
+std::string api_name(const Device& device) {
+  return device.api() == VULKITE_API_DIRECTML ? "DirectML" : "Vulkan";
+}
+
 Json device_json(const Device& device) {
+  const auto directml = device.through_directml();
   return {{"id", device.id()},
           {"name", device.name()},
           {"kind", kind_name(device)},
+          {"api", device.api() == VULKITE_API_NONE ? Json() : Json(api_name(device))},
+          {"directml_id", directml ? Json(directml->id()) : Json()},
           {"driver", device.driver()},
           {"memory_bytes", device.memory_bytes()}};
 }
@@ -56,8 +65,9 @@ void print_placement(const Session& model) {
     return;
   }
   const size_t claimed = model.claimed_node_count();
-  fmt::print("Device: {} [Vulkan, {}], running {} of {} nodes\n", model.device().name(),
-             kind_name(model.device()), claimed, claimed + model.declined_nodes().size());
+  fmt::print("Device: {} [{}, {}], running {} of {} nodes\n", model.device().name(),
+             api_name(model.device()), kind_name(model.device()), claimed,
+             claimed + model.declined_nodes().size());
 }
 
 void print_start_up(double load_milliseconds, double first_run_milliseconds) {

@@ -19,6 +19,7 @@ void print_json(const Json& report);
 inline double megabytes(const Json& bytes) { return bytes.get<double>() / 1e6; }
 
 std::string kind_name(const Device& device);
+std::string api_name(const Device& device);  // of one that is not the CPU
 Json device_json(const Device& device);
 
 // The device, those passed over, and the nodes left to the CPU.

@@ -19,6 +19,11 @@ target_link_libraries(vulkite PRIVATE
   $<LINK_LIBRARY:WHOLE_ARCHIVE,vulkite_provider> image_decoders vulkite_portable)
 set_target_properties(vulkite PROPERTIES LINKER_LANGUAGE CXX SKIP_BUILD_RPATH ON)
 
+if(WIN32)
+  add_subdirectory(directml)
+  target_link_libraries(vulkite PRIVATE vulkite_directml_route)
+endif()
+
 if(LINUX)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/linux/exports.map)
   # Never unloaded, so that registering again finds the Vulkan instance that is already there.

@@ -21,7 +21,7 @@ Error* object_of(const vulkite_error*);
 ListedDevice* object_of(const vulkite_device*);
 DeviceList* object_of(const vulkite_device_list*);
 Tensor* object_of(const vulkite_tensor*);
-ExternalSemaphore* object_of(const vulkite_semaphore*);
+Semaphore* object_of(const vulkite_semaphore*);
 SessionOptions* object_of(const vulkite_session_options*);
 Session* object_of(const vulkite_session*);
 Chat* object_of(const vulkite_chat*);

@@ -1,24 +1,6 @@
 #include "host/c_boundary.h"
 
 namespace vulkite::host {
-namespace {
-
-vulkite_device_kind public_kind(const ListedDevice& device) {
-  if (!device.gpu) return VULKITE_DEVICE_CPU;
-  switch (device.gpu->kind) {
-    case AdapterKind::kDiscrete:
-      return VULKITE_DEVICE_DISCRETE_GPU;
-    case AdapterKind::kIntegrated:
-      return VULKITE_DEVICE_INTEGRATED_GPU;
-    case AdapterKind::kSoftware:
-      return VULKITE_DEVICE_SOFTWARE_GPU;
-    case AdapterKind::kOther:
-      break;
-  }
-  return VULKITE_DEVICE_OTHER_GPU;
-}
-
-}  // namespace
 
 PowerPreference power_argument(vulkite_power_preference power) {
   if (power == VULKITE_POWER_LOW) return PowerPreference::kLow;
@@ -69,28 +51,39 @@ const char* vulkite_device_name(const vulkite_device* device) {
 }
 
 const char* vulkite_device_driver(const vulkite_device* device) {
-  return ask(device,
-             [](auto& self) { return self.gpu ? self.gpu->driver.c_str() : "ONNX Runtime"; });
+  return ask(device, [](auto& self) { return self.facts().driver.c_str(); });
 }
 
 vulkite_device_kind vulkite_device_get_kind(const vulkite_device* device) {
-  return ask(device, public_kind);
+  return ask(device, [](auto& self) { return self.facts().kind; });
+}
+
+vulkite_device_api vulkite_device_get_api(const vulkite_device* device) {
+  return ask(device, [](auto& self) { return self.facts().api; });
+}
+
+const vulkite_device* vulkite_device_through_directml(const vulkite_device* device) {
+  if (vulkite_device_get_api(device) == VULKITE_API_DIRECTML) return device;
+  return lend<vulkite_device>(device, [](auto& self) {
+    const auto& other = self.facts().through_directml;
+    return other ? &*other : nullptr;
+  });
 }
 
 uint64_t vulkite_device_memory_bytes(const vulkite_device* device) {
-  return ask(device, [](auto& self) { return self.gpu ? self.gpu->memory_bytes : 0; });
+  return ask(device, [](auto& self) { return self.facts().memory_bytes; });
 }
 
 uint64_t vulkite_device_luid(const vulkite_device* device) {
-  return ask(device, [](auto& self) { return self.gpu ? self.gpu->luid.value_or(0) : 0; });
+  return ask(device, [](auto& self) { return self.facts().luid.value_or(0); });
 }
 
 vulkite_error* vulkite_device_open(const vulkite_device* device) {
   return guarded([&] {
-    if (const auto self = argument(device, "device"); !self->is_cpu()) self->open();
+    if (const auto self = argument(device, "device"); !self->is_cpu()) self->route->open();
   });
 }
 
 uint64_t vulkite_device_held_bytes(const vulkite_device* device) {
-  return ask(device, [](auto& self) { return self.held_bytes(); });
+  return ask(device, [](auto& self) { return self.is_cpu() ? 0 : self.route->held_bytes(); });
 }

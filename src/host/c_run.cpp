@@ -44,11 +44,7 @@ SemaphoreValue semaphore_argument(const Session& session, const vulkite_semaphor
                                   std::string_view name) {
   if (given == nullptr) return {};
   auto semaphore = argument(given->semaphore, name);
-  const Adapter& adapter = semaphore->device()->adapter();
-  if (!session.device().has_id(adapter.id)) {
-    fail(ErrorCode::kInvalidArgument, "{} is on '{}'; the session runs on '{}'", name, adapter.name,
-         session.device().name());
-  }
+  require_same_device(name, semaphore->device(), session.device());
   return {std::move(semaphore), given->value};
 }
 

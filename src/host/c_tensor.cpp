@@ -18,21 +18,6 @@ ListedDevice device_or_host(const vulkite_device* device) {
   return listed ? *listed : ListedDevice{};
 }
 
-ExternalHandle handle_argument(vulkite_handle_type type, int64_t value) {
-  if (type < VULKITE_HANDLE_OPAQUE_FD || type > VULKITE_HANDLE_OPAQUE_WIN32) {
-    fail(ErrorCode::kInvalidArgument, "handle_type is {}, which a Vulkan device does not take",
-         type);
-  }
-  return {static_cast<HandleType>(type), value};
-}
-
-ExternalMemory memory_argument(const vulkite_external_memory& memory) {
-  ExternalMemory external{.handle = handle_argument(memory.handle_type, memory.handle),
-                          .size_bytes = memory.size_bytes};
-  if (memory.memory_type != -1) external.memory_type = memory.memory_type;
-  return external;
-}
-
 }  // namespace
 }  // namespace vulkite::host
 
@@ -60,9 +45,9 @@ vulkite_error* vulkite_tensor_import(const vulkite_device* device,
                                      vulkite_element_type type, const int64_t* shape, size_t rank,
                                      vulkite_tensor** out_tensor) {
   return create(out_tensor, "out_tensor", [&] {
-    const ExternalMemory external = memory_argument(*not_null(memory, "memory"));
-    return import_tensor(*argument(device, "device"), external, memory->offset_bytes,
-                         form_argument(type, shape, rank));
+    return argument(device, "device")
+        ->require_route()
+        .import_tensor(*not_null(memory, "memory"), form_argument(type, shape, rank));
   });
 }
 
@@ -110,8 +95,7 @@ vulkite_error* vulkite_semaphore_import(const vulkite_device* device,
                                         vulkite_handle_type handle_type, int64_t handle,
                                         vulkite_semaphore** out_semaphore) {
   return create(out_semaphore, "out_semaphore", [&] {
-    const ExternalHandle external = handle_argument(handle_type, handle);
-    return std::make_shared<ExternalSemaphore>(argument(device, "device")->open(), external);
+    return argument(device, "device")->require_route().import_semaphore(handle_type, handle);
   });
 }
 

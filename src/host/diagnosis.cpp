@@ -14,6 +14,7 @@
 #include "base/system.h"
 #include "host/diagnosis_check.h"
 #include "host/diagnosis_libraries.h"
+#include "host/directml_route.h"
 #include "host/onnxruntime_library.h"
 #include "provider/runtime_version.h"
 #include "vulkan/disk_cache.h"
@@ -28,6 +29,7 @@ using Json = nlohmann::ordered_json;
 constexpr std::array kDriverVariables{"VK_DRIVER_FILES", "VK_ICD_FILENAMES",
                                       "VK_LOADER_DRIVERS_SELECT", "VK_LOADER_DRIVERS_DISABLE"};
 constexpr std::array kOtherVariables{"VULKITE_ONNXRUNTIME",
+                                     "VULKITE_D3D12",
                                      "VULKITE_ALLOW_SOFTWARE",
                                      "VULKITE_MASK",
                                      "VULKITE_HANG_SECONDS",
@@ -52,20 +54,9 @@ constexpr const char* kInstallDriver =
           "rest. "
           "In a container, pass in /dev/dri, or for NVIDIA set NVIDIA_DRIVER_CAPABILITIES=all.";
 constexpr const char* kUpdateDriver = "Update the GPU's driver.";
-
-struct Faults {
-  void warn(const std::string& problem, const std::string& remedy) {
-    list.push_back({{"severity", "warning"}, {"problem", problem}, {"remedy", remedy}});
-  }
-  // For what stops models from running.
-  void stop(const std::string& problem, const std::string& remedy) {
-    list.push_back({{"severity", "error"}, {"problem", problem}, {"remedy", remedy}});
-    ok = false;
-  }
-
-  Json list = Json::array();
-  bool ok = true;
-};
+constexpr const char* kFreeMemory = "Close programs that fill its memory.";
+constexpr const char* kShipDirectMl =
+    "Put onnxruntime.dll and DirectML.dll of ONNX Runtime's DirectML package beside vulkite.dll.";
 
 Json examine_onnxruntime(Faults& faults) try {
   const LoadedLibrary& library = onnxruntime_library();
@@ -90,7 +81,11 @@ Json libraries_json(const std::vector<VulkanLibrary>& libraries) {
   return std::vector(std::from_range, libraries | std::views::transform(library_json));
 }
 
-Json examine_loader(Faults& faults) try {
+const char* consequence(const ListedDevice& best) {
+  return best.is_cpu() ? "models run on the CPU: " : "";
+}
+
+Json examine_loader(const ListedDevice& best, Faults& faults) try {
   Json loader = library_json(vulkan_loader());
   const LoaderSurvey& survey = survey_loader();
   loader["errors"] = survey.errors;
@@ -102,7 +97,7 @@ Json examine_loader(Faults& faults) try {
   }
   return loader;
 } catch (const Error& error) {
-  faults.warn(fmt::format("models run on the CPU: cannot load the Vulkan loader: {}", error.what()),
+  faults.warn(fmt::format("{}cannot load the Vulkan loader: {}", consequence(best), error.what()),
               kIsWindows ? kInstallDriver
                          : "Install the Vulkan loader: the package libvulkan1 or vulkan-loader.");
   return nullptr;
@@ -123,38 +118,23 @@ void judge_choice(const DeviceList& list, Faults& faults) {
     std::string remedy = is_software ? remedy_for_no_device() : kUpdateDriver;
     if (cause.contains("VULKITE_MASK")) remedy = "Correct VULKITE_MASK, or unset it.";
     if (survey_loader().devices.empty()) remedy = remedy_for_no_device();
-    faults.warn((best.is_cpu() ? "models run on the CPU: " : "") + cause, remedy);
+    faults.warn(consequence(best) + cause, remedy);
   }
-  if (best.gpu && best.gpu->kind == AdapterKind::kSoftware) {
+  if (best.facts().kind == VULKITE_DEVICE_SOFTWARE_GPU) {
     faults.warn(
         fmt::format("the best device, {}, only imitates a GPU on the CPU", best.name()),
         fmt::format("Unset VULKITE_ALLOW_SOFTWARE, unless this is a test. {}", kInstallDriver));
   }
 }
 
-Json abilities_json(const Abilities& abilities) {
-  const auto& matrix = abilities.matrix;
-  return {{"cooperative_matrix",
-           matrix ? Json(fmt::format("{}x{}x{}", matrix->m, matrix->n, matrix->k)) : Json(false)},
-          {"host_visible_memory", abilities.host_visible_memory},
-          {"update_after_bind", abilities.update_after_bind},
-          {"keeps_special_values", abilities.keeps_special_values},
-          {"timestamps", abilities.timestamps},
-          {"imports_memory", !abilities.memory_imports.empty()},
-          {"imports_semaphores", !abilities.semaphore_imports.empty()},
-          {"max_workgroup_threads", abilities.max_workgroup_threads},
-          {"max_shared_bytes", abilities.max_shared_bytes},
-          {"max_buffer_range_bytes", abilities.max_buffer_range_bytes},
-          {"max_allocation_bytes", abilities.max_allocation_bytes}};
-}
-
 // "auto" passes over a device that does not open, but not over one that then fails.
 const char* try_device(const ListedDevice& device, bool has_onnxruntime, Faults& faults) {
   try {
-    if (!device.is_cpu()) device.open();
+    if (!device.is_cpu()) device.route->open();
   } catch (const Error& error) {
+    const bool is_directml = device.facts().api == VULKITE_API_DIRECTML;
     faults.warn(error.what(),
-                fmt::format("Close programs that fill its memory. {}", kUpdateDriver));
+                fmt::format("{} {}", is_directml ? kShipDirectMl : kFreeMemory, kUpdateDriver));
     return "failed";
   }
   if (!has_onnxruntime) return "not run";
@@ -172,15 +152,27 @@ const char* try_device(const ListedDevice& device, bool has_onnxruntime, Faults&
 
 Json examine_device(const ListedDevice& device, bool has_onnxruntime, Faults& faults) {
   Json report = {{"id", device.id()}, {"name", device.name()}};
-  if (device.gpu) {
-    report.update(
-        {{"driver", device.gpu->driver},
-         {"pci_id", fmt::format("{:04x}:{:04x}", device.gpu->vendor_id, device.gpu->device_id)},
-         {"memory_bytes", device.gpu->memory_bytes},
-         {"abilities", abilities_json(device.gpu->abilities)}});
+  const char* check = try_device(device, has_onnxruntime, faults);
+  if (!device.is_cpu()) {
+    const DeviceFacts& facts = device.facts();
+    report.update({{"api", facts.api == VULKITE_API_VULKAN ? "Vulkan" : "DirectML"},
+                   {"driver", facts.driver},
+                   {"pci_id", fmt::format("{:04x}:{:04x}", facts.vendor_id, facts.device_id)},
+                   {"memory_bytes", facts.memory_bytes}});
+    device.route->examine(report, faults);
   }
-  report["check"] = try_device(device, has_onnxruntime, faults);
+  report["check"] = check;
   return report;
+}
+
+Json faults_json(const Faults& faults) {
+  Json list = Json::array();
+  for (const auto& [stops_models, problem, remedy] : faults.list) {
+    const Json fault = {
+        {"severity", stops_models ? "error" : "warning"}, {"problem", problem}, {"remedy", remedy}};
+    if (!std::ranges::contains(list, fault)) list.push_back(fault);  // devices share runtimes
+  }
+  return list;
 }
 
 Json found_json(const LoaderSurvey::Found& device) {
@@ -242,17 +234,24 @@ Diagnosis diagnose() {
   Faults faults;
   const DeviceList list = list_devices();
   const Json onnxruntime = examine_onnxruntime(faults);
-  const Json loader = examine_loader(faults);
-  if (!loader.is_null()) judge_choice(list, faults);
+  const DeviceList choice = find_devices("auto", PowerPreference::kHighPerformance);
+  const Json loader = examine_loader(choice.devices.front(), faults);
+  if (!loader.is_null()) judge_choice(choice, faults);
+  Json directml = Json::object();
+  // An app that ships only the Vulkan engine lacks nothing on the GPUs that it drives.
+  const bool has_directml = examine_directml(directml);
   Json devices = Json::array();
   for (const ListedDevice& device : list.devices) {
     devices.push_back(examine_device(device, !onnxruntime.is_null(), faults));
+    if (const auto& other = device.facts().through_directml; other && has_directml) {
+      devices.push_back(examine_device(*other, true, faults));
+    }
   }
   const Json cache = examine_cache(faults);
 
   Json report = {
-      {"ok", faults.ok},
-      {"faults", faults.list},
+      {"ok", std::ranges::none_of(faults.list, &Faults::Fault::stops_models)},
+      {"faults", faults_json(faults)},
       {"system", describe_system()},
       {"vulkite", {{"path", to_text(own_library_path())}, {"version", VULKITE_VERSION}}},
       {"onnxruntime", onnxruntime},
@@ -265,6 +264,7 @@ Diagnosis diagnose() {
       {"skipped", list.skipped},
       {"pipeline_cache", cache},
       {"environment", environment_json()}};
+  report.update(directml);
   std::string home = to_text(home_folder());
   while (home.ends_with('/')) home.pop_back();
   if (!home.empty()) shorten_home(report, home);

@@ -93,9 +93,8 @@ void check_in(ElementType type, const ListedDevice& device) {
 }  // namespace
 
 void check_computation(const ListedDevice& device) {
-  for (const ElementType type : {ElementType::kFloat32, ElementType::kFloat16}) {
-    check_in(type, device);
-  }
+  if (device.facts().kind != VULKITE_DEVICE_NPU) check_in(ElementType::kFloat32, device);
+  check_in(ElementType::kFloat16, device);
 }
 
 }  // namespace vulkite::host

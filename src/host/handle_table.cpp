@@ -43,8 +43,13 @@ void HandleTable::remove(Id id, const std::type_info& type) noexcept {
   const auto found = entries_.find(id);
   if (found == entries_.end() || *found->second.type != type || found->second.is_lent) return;
   object = std::move(found->second.object);
-  for (const auto& [part, lent] : found->second.parts) entries_.erase(lent);
-  entries_.erase(found);
+  erase_with_parts(id);
+}
+
+void HandleTable::erase_with_parts(Id id) noexcept {
+  const auto entry = entries_.extract(id);
+  if (entry.empty()) return;
+  for (const auto& [part, lent] : entry.mapped().parts) erase_with_parts(lent);
 }
 
 }  // namespace vulkite::host

@@ -36,6 +36,8 @@ class HandleTable {
     std::map<const void*, Id> parts;
   };
 
+  void erase_with_parts(Id id) noexcept;
+
   mutable std::shared_mutex mutex_;
   std::unordered_map<Id, Entry> entries_;
   Id last_ = Id{1} << 56U;  // beyond any address, so that a pointer is never taken for a handle

@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/paths.h"
+#include "host/route.h"
 
 namespace vulkite::host {
 namespace {
@@ -57,8 +58,12 @@ void LanguageModel::choose_device(const SessionOptions& options) {
   warnings_ = std::move(candidates.skipped);
   for (const ListedDevice& device : candidates.devices) {
     if (device.is_cpu() && options.strict && !warnings_.empty()) continue;
+    if (device.facts().api == VULKITE_API_DIRECTML) {
+      warnings_.push_back(fmt::format("a chat cannot run on '{}' through DirectML", device.name()));
+      continue;
+    }
     try {
-      if (!device.is_cpu()) device.open();
+      if (!device.is_cpu()) device.route->open();
       device_ = device;
       return;
     } catch (const Error& cause) {

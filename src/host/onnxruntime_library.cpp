@@ -137,4 +137,9 @@ OrtAllocator* host_allocator() {
   return allocator;
 }
 
+const OrtMemoryInfo* host_memory() {
+  const OrtAllocator* allocator = host_allocator();
+  return allocator->Info(allocator);
+}
+
 }  // namespace vulkite::host

@@ -47,5 +47,6 @@ using OwnedValue = OrtOwned<OrtValue, &OrtApi::ReleaseValue>;
 
 // The allocator of host memory.
 OrtAllocator* host_allocator();
+const OrtMemoryInfo* host_memory();
 
 }  // namespace vulkite::host

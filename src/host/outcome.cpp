@@ -5,7 +5,7 @@
 
 namespace vulkite::host {
 
-void Outcome::issue(PendingRun rest, List producers, std::exception_ptr error) noexcept {
+void Outcome::issue(DeviceWork::List rest, List producers, std::exception_ptr error) noexcept {
   const std::scoped_lock lock(mutex_);
   rest_ = std::move(rest);
   error_ = std::move(error);
@@ -42,12 +42,14 @@ bool Outcome::wait(Deadline deadline) {
   std::unique_lock lock(mutex_);
   if (!wait_until_issued(lock, deadline)) return false;
   if (!done_) {
+    const DeviceWork::List rest = rest_;
     const List producers = producers_;
     lock.unlock();  // so that other threads can poll
     std::exception_ptr error;
     try {
-      const auto is_done = [&](const auto& producer) { return producer->wait(deadline); };
-      if (!rest_.wait(deadline) || !std::ranges::all_of(producers, is_done)) return false;
+      const auto is_done = [&](const auto& part) { return part->wait(deadline); };
+      if (!std::ranges::all_of(rest, is_done) || !std::ranges::all_of(producers, is_done))
+        return false;
     } catch (...) {
       error = std::current_exception();
     }
@@ -62,10 +64,11 @@ bool Outcome::wait(Deadline deadline) {
 void Outcome::finish(std::exception_ptr error) {
   if (!error_) error_ = std::move(error);
   try {
-    rest_.finish();
+    for (const auto& work : rest_) work->finish();
   } catch (...) {
     if (!error_) error_ = std::current_exception();
   }
+  rest_.clear();
   producers_.clear();
   done_ = true;
 }

@@ -6,7 +6,7 @@
 #include <mutex>
 #include <vector>
 
-#include "plan/pending_run.h"
+#include "host/device_work.h"
 
 namespace vulkite::host {
 
@@ -17,7 +17,7 @@ class Outcome {
   using List = std::vector<std::shared_ptr<Outcome>>;
 
   // Called once, with any error that is known by then. The run also fails if a producer does.
-  void issue(PendingRun rest, List producers, std::exception_ptr error) noexcept;
+  void issue(DeviceWork::List rest, List producers, std::exception_ptr error) noexcept;
 
   bool is_issued() const;
   void wait_until_issued() const;
@@ -36,8 +36,9 @@ class Outcome {
   bool issued_ = false;
   bool done_ = false;
   std::exception_ptr error_;
-  PendingRun rest_;
-  List producers_;  // until it is done, so that a long chain of runs is not kept
+  // Both until it is done, so that neither a device nor a long chain of runs is kept.
+  DeviceWork::List rest_;
+  List producers_;
 };
 
 }  // namespace vulkite::host

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "base/error.h"
-#include "provider/queued_run.h"
 
 namespace vulkite::host {
 namespace {
@@ -83,10 +82,10 @@ void RunQueue::work() noexcept {
 }
 
 void RunQueue::issue(Job& job) noexcept {
-  PendingRun rest;
+  DeviceWork::List rest;
   std::exception_ptr error;
   try {
-    rest = start(job);
+    start(job, rest);
   } catch (...) {
     error = std::current_exception();
   }
@@ -94,7 +93,7 @@ void RunQueue::issue(Job& job) noexcept {
     // Also after a failure, or the app's device would wait for ever. But never past a value that
     // the app has yet to signal.
     if (const auto& [semaphore, value] = job.request.signal; semaphore && !has_given_up_) {
-      rest.extend(semaphore->device(), semaphore->signal(value));
+      rest.push_back(semaphore->signal(value));
     }
   } catch (...) {
     if (!error) error = std::current_exception();
@@ -102,19 +101,16 @@ void RunQueue::issue(Job& job) noexcept {
   job.fence->outcome->issue(std::move(rest), std::move(job.before.producers), error);
 }
 
-PendingRun RunQueue::start(Job& job) {
+void RunQueue::start(Job& job, DeviceWork::List& rest) {
   job.before.wait_until_issued();
   wait_for(job.request.wait);
   for (const auto& producer : job.before.producers) producer->require_issued();
-  PendingRun rest;
-  const provider::QueuedRun scope(rest);
   const Outputs& given = job.request.outputs;
-  Outputs all = runner_->run(job.request.inputs, given, Runner::NewOutputs::kOnDevice);
+  Outputs all = runner_->start(job.request.inputs, given, rest);
   for (size_t index = 0; index < all.size(); ++index) {
     if (!given[index]) book_turn({}, {all[index]}, job.fence->outcome);
   }
   job.fence->all = std::move(all);
-  return rest;
 }
 
 // A wait on the device would hold up every session there, and so the very work that the app may

@@ -8,13 +8,13 @@
 #include <thread>
 
 #include "host/runner.h"
+#include "host/semaphore.h"
 #include "host/turns.h"
-#include "vulkan/external.h"
 
 namespace vulkite::host {
 
 struct SemaphoreValue {
-  std::shared_ptr<const ExternalSemaphore> semaphore;  // may be null
+  std::shared_ptr<const Semaphore> semaphore;  // may be null
   uint64_t value = 0;
 };
 
@@ -57,7 +57,7 @@ class RunQueue {
   void work() noexcept;
   std::optional<Job> next_job();
   void issue(Job& job) noexcept;
-  PendingRun start(Job& job);
+  void start(Job& job, DeviceWork::List& rest);
   void wait_for(const SemaphoreValue& wanted);
 
   std::shared_ptr<const Runner> runner_;

@@ -54,8 +54,7 @@ void Runner::check_arguments(const Inputs& inputs, const Outputs& outputs) const
                                const Tensor& tensor) {
     require_match(role, declared, tensor.type(), tensor.shape());
     if (!tensor.device().is_cpu() && !device_.has_id(tensor.device().id())) {
-      fail(ErrorCode::kInvalidArgument, "{} '{}' is on '{}'; the session runs on '{}'", role,
-           declared.name, tensor.device().name(), device_.name());
+      require_same_device(fmt::format("{} '{}'", role, declared.name), tensor.device(), device_);
     }
   };
   for (size_t index = 0; index < inputs.size(); ++index) {
@@ -97,7 +96,7 @@ void Runner::run_to_device(const Inputs& inputs, Outputs& outputs) const {
   for (const auto [name, input] : std::views::zip(input_names_, inputs)) {
     check(ort().BindInput(binding, name, input->value()), kRunFailed);
   }
-  const OrtMemoryInfo* memory = runtime_->memory_info(device_);
+  const OrtMemoryInfo* memory = output_memory();
   for (const auto [name, index] : std::views::zip(fetches_.names, fetches_.indices)) {
     check(outputs[index] ? ort().BindOutput(binding, name, outputs[index]->value())
                          : ort().BindOutputToDevice(binding, name, memory));
@@ -114,16 +113,27 @@ void Runner::run_to_device(const Inputs& inputs, Outputs& outputs) const {
                        }));
   allocator->Free(allocator, static_cast<void*>(values));
   for (const auto [index, value] : std::views::zip(fetches_.indices, made)) {
-    if (outputs[index]) continue;
-    // Its allocator calls into the session's provider.
-    outputs[index] =
-        std::make_shared<Tensor>(runtime_, device_, std::move(value), shared_from_this());
+    if (!outputs[index]) outputs[index] = take_output(std::move(value));
   }
 }
 
-Outputs Runner::run(const Inputs& inputs, Outputs outputs, NewOutputs place) const {
-  const bool to_device = place == NewOutputs::kOnDevice && !device_.is_cpu() &&
-                         std::ranges::contains(outputs, nullptr);
+const OrtMemoryInfo* Runner::output_memory() const { return host_memory(); }
+
+std::shared_ptr<Tensor> Runner::take_output(OwnedValue value) const {
+  // Its allocator calls into the session's provider.
+  return std::make_shared<Tensor>(runtime_, device_, std::move(value), shared_from_this());
+}
+
+Outputs Runner::run(const Inputs& inputs, Outputs outputs) const {
+  return execute(inputs, std::move(outputs), NewOutputs::kOnHost);
+}
+
+Outputs Runner::start(const Inputs& inputs, Outputs outputs, DeviceWork::List& /*work*/) const {
+  return run(inputs, std::move(outputs));
+}
+
+Outputs Runner::execute(const Inputs& inputs, Outputs outputs, NewOutputs place) const {
+  const bool to_device = place == NewOutputs::kOnDevice && std::ranges::contains(outputs, nullptr);
   if (!fetches_.names.empty()) {
     to_device ? run_to_device(inputs, outputs) : run_to_host(inputs, outputs);
   }

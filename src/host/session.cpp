@@ -22,20 +22,6 @@ void require_file(const std::filesystem::path& model) {
        error ? error.message() : "it is not a file");
 }
 
-void append_provider(OrtSessionOptions* settings, Runtime& runtime, const ListedDevice& gpu,
-                     const SessionOptions& options) {
-  std::vector<const char*> keys;
-  std::vector<const char*> values;
-  for (const auto& [key, value] : options.provider_options) {
-    keys.push_back(key.c_str());
-    values.push_back(value.c_str());
-  }
-  const OrtEpDevice* device = runtime.provider_device(gpu);
-  check(ort().SessionOptionsAppendExecutionProvider_V2(settings, runtime.environment(), &device, 1,
-                                                       keys.data(), values.data(), keys.size()),
-        "cannot select the provider");
-}
-
 OwnedSession create_session(const Runtime& runtime, OrtSessionOptions* settings,
                             const ModelSource& model) {
   OrtSession* session = nullptr;
@@ -66,6 +52,16 @@ void require_whole(const Placement& placement, const ListedDevice& device) {
        device.name(), placement.declined.size(), first.op_type, first.name, first.reason);
 }
 
+// A GPU that Vulkan cannot open may yet open through DirectML.
+std::vector<ListedDevice> routes_to(const std::vector<ListedDevice>& devices) {
+  std::vector<ListedDevice> routes;
+  for (const ListedDevice& device : devices) {
+    routes.push_back(device);
+    if (const auto& other = device.facts().through_directml) routes.push_back(*other);
+  }
+  return routes;
+}
+
 }  // namespace
 
 Session::Session(const ModelSource& model, const SessionOptions& options) {
@@ -78,9 +74,13 @@ Session::Session(const ModelSource& model, const SessionOptions& options) {
   skipped_ = std::move(candidates.skipped);
   if (options.tracing) trace_.emplace();
 
-  for (const ListedDevice& device : candidates.devices) {
+  ErrorCode failure = ErrorCode::kNotFound;
+  for (const ListedDevice& device : routes_to(candidates.devices)) {
     if (!device.is_cpu()) {
-      try_gpu(runtime, device, model, options);
+      if (const auto cause = try_device(runtime, device, model, options)) {
+        skipped_.emplace_back(cause->what());
+        if (cause->code() == ErrorCode::kDeviceLost) failure = cause->code();
+      }
     } else if (!options.strict || skipped_.empty()) {  // with none skipped, the CPU was asked for
       load(runtime, device, model, options);
     }
@@ -89,23 +89,24 @@ Session::Session(const ModelSource& model, const SessionOptions& options) {
     queue_ = std::make_unique<RunQueue>(runner_);
     return;
   }
-  fail(ErrorCode::kNotFound, "no Vulkan GPU opens: {}", fmt::join(skipped_, "; "));
+  fail(failure, "no device opens: {}", fmt::join(skipped_, "; "));
 }
 
-// Goes on only if the device does not open. Any other fault would recur on the next device, or be
-// hidden by it, so it is thrown.
-void Session::try_gpu(const std::shared_ptr<Runtime>& runtime, const ListedDevice& gpu,
-                      const ModelSource& model, const SessionOptions& options) {
+// Returns the cause only if the device does not open. Any other fault would recur on the next
+// device, or be hidden by it, so it is thrown.
+std::optional<Error> Session::try_device(const std::shared_ptr<Runtime>& runtime,
+                                         const ListedDevice& device, const ModelSource& model,
+                                         const SessionOptions& options) {
   // The device opens while ONNX Runtime reads and optimises the model; the provider then shares it.
-  auto opening = std::async(std::launch::async, [&] { return gpu.open(); });
+  auto opening = std::async(std::launch::async, [&] { device.route->open(); });
   try {
-    load(runtime, gpu, model, options);
+    load(runtime, device, model, options);
+    return {};
   } catch (const Error&) {
     try {
       opening.get();
     } catch (const Error& cause) {
-      skipped_.emplace_back(cause.what());
-      return;
+      return cause;
     }
     throw;
   }
@@ -116,18 +117,22 @@ void Session::load(const std::shared_ptr<Runtime>& runtime, const ListedDevice& 
   OrtSessionOptions* settings = nullptr;
   check(ort().CreateSessionOptions(&settings));
   const OrtOwned<OrtSessionOptions, &OrtApi::ReleaseSessionOptions> owned(settings);
-  if (!device.is_cpu()) append_provider(settings, *runtime, device, options);
   if (trace_) trace_->enable(settings);
 
   placement_ = {};
-  const PlacementWatch watch(placement_);
-  runner_ = std::make_shared<Runner>(runtime, device, create_session(*runtime, settings, model));
+  const auto create = [&] { return create_session(*runtime, settings, model); };
+  if (device.is_cpu()) {
+    runner_ = std::make_shared<Runner>(runtime, device, create());
+  } else {
+    runner_ = device.route->load({runtime, settings, options.provider_options, skipped_, create},
+                                 placement_);
+  }
 }
 
 Outputs Session::run(const Inputs& inputs, Outputs outputs) const {
   runner_->check_arguments(inputs, outputs);
   wait_for_turn(inputs, outputs);
-  return runner_->run(inputs, std::move(outputs), Runner::NewOutputs::kOnHost);
+  return runner_->run(inputs, std::move(outputs));
 }
 
 std::shared_ptr<Fence> Session::submit(RunRequest request) const {

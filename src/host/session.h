@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
+#include "host/route.h"
 #include "host/run_queue.h"
 #include "host/trace.h"
-#include "provider/placement.h"
 
 namespace vulkite::host {
 
@@ -47,8 +47,9 @@ class Session {
   void save_trace(const std::filesystem::path& path);
 
  private:
-  void try_gpu(const std::shared_ptr<Runtime>& runtime, const ListedDevice& gpu,
-               const ModelSource& model, const SessionOptions& options);
+  std::optional<Error> try_device(const std::shared_ptr<Runtime>& runtime,
+                                  const ListedDevice& device, const ModelSource& model,
+                                  const SessionOptions& options);
   void load(const std::shared_ptr<Runtime>& runtime, const ListedDevice& device,
             const ModelSource& model, const SessionOptions& options);
 

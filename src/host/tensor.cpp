@@ -3,6 +3,7 @@
 #include <fmt/ranges.h>
 
 #include <cstring>
+#include <tuple>
 #include <utility>
 
 #include "base/error.h"
@@ -17,11 +18,7 @@ Tensor::Tensor(std::shared_ptr<Runtime> runtime, ListedDevice device, OwnedValue
       owner_(std::move(owner)),
       device_(std::move(device)),
       value_(std::move(value)) {
-  OrtTensorTypeAndShapeInfo* info = nullptr;
-  check(ort().GetTensorTypeAndShape(value_.get(), &info));
-  const OrtOwned<OrtTensorTypeAndShapeInfo, &OrtApi::ReleaseTensorTypeAndShapeInfo> owned(info);
-  type_ = element_type_of(info);
-  shape_ = shape_of(info);
+  std::tie(type_, shape_) = form_of(value_.get());
   size_bytes_ = checked_size_bytes(type_, shape_);
 }
 
@@ -31,8 +28,7 @@ void Tensor::write(std::span<const std::byte> source) {
   if (device_.is_cpu()) {
     std::memmove(address(), source.data(), size_bytes_);
   } else {
-    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the view is only read
-    transfer(view_of(const_cast<std::byte*>(source.data()), {type_, shape_}).get(), value());
+    upload(source);
   }
 }
 
@@ -42,7 +38,7 @@ void Tensor::read(std::span<std::byte> destination) const {
   if (device_.is_cpu()) {
     std::memmove(destination.data(), address(), size_bytes_);
   } else {
-    transfer(value(), view_of(destination.data(), {type_, shape_}).get());
+    download(destination);
   }
 }
 
@@ -50,10 +46,23 @@ void Tensor::copy_from(const Tensor& source) {
   require_size(source.size_bytes());
   if (source.device().is_cpu()) {
     write({static_cast<const std::byte*>(source.address()), size_bytes_});
-  } else {
-    transfer(source.value(), value());
+  } else if (device_.is_cpu()) {
+    source.read({static_cast<std::byte*>(address()), size_bytes_});
+  } else if (size_bytes_ > 0) {
+    copy_on_device(source);
   }
 }
+
+void Tensor::upload(std::span<const std::byte> source) {
+  // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): the view is only read
+  transfer(view_of(const_cast<std::byte*>(source.data()), {type_, shape_}).get(), value());
+}
+
+void Tensor::download(std::span<std::byte> destination) const {
+  transfer(value(), view_of(destination.data(), {type_, shape_}).get());
+}
+
+void Tensor::copy_on_device(const Tensor& source) { transfer(source.value(), value()); }
 
 void Tensor::require_size(size_t size_bytes) const {
   if (size_bytes != size_bytes_) {
@@ -73,13 +82,18 @@ void Tensor::transfer(const OrtValue* source, OrtValue* destination) const {
         "cannot copy the tensor");
 }
 
-OwnedValue view_of(void* data, TensorForm form) {
-  const OrtAllocator* allocator = host_allocator();
+std::pair<ElementType, std::vector<int64_t>> form_of(const OrtValue* value) {
+  OrtTensorTypeAndShapeInfo* info = nullptr;
+  check(ort().GetTensorTypeAndShape(value, &info));
+  const OrtOwned<OrtTensorTypeAndShapeInfo, &OrtApi::ReleaseTensorTypeAndShapeInfo> owned(info);
+  return {element_type_of(info), shape_of(info)};
+}
+
+OwnedValue view_of(void* data, TensorForm form, const OrtMemoryInfo* memory) {
   OrtValue* view = nullptr;
   check(ort().CreateTensorWithDataAsOrtValue(
-      allocator->Info(allocator), data, checked_size_bytes(form.type, form.shape),
-      form.shape.data(), form.shape.size(), static_cast<ONNXTensorElementDataType>(form.type),
-      &view));
+      memory, data, checked_size_bytes(form.type, form.shape), form.shape.data(), form.shape.size(),
+      static_cast<ONNXTensorElementDataType>(form.type), &view));
   return OwnedValue(view);
 }
 

@@ -5,6 +5,7 @@
 #include <list>
 #include <memory>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "base/element_type.h"
@@ -19,6 +20,7 @@ class Tensor {
   // `owner` is what the value's memory belongs to, where that is not the runtime.
   Tensor(std::shared_ptr<Runtime> runtime, ListedDevice device, OwnedValue value,
          std::shared_ptr<const void> owner = nullptr);
+  virtual ~Tensor() = default;
 
   ElementType type() const { return type_; }
   const std::vector<int64_t>& shape() const { return shape_; }
@@ -38,6 +40,12 @@ class Tensor {
     std::list<std::shared_ptr<Outcome>> readers;  // since then
   };
   Uses& uses() const { return uses_; }
+
+ protected:
+  // For a tensor on a device that is not empty. These ask ONNX Runtime to copy.
+  virtual void upload(std::span<const std::byte> source);
+  virtual void download(std::span<std::byte> destination) const;
+  virtual void copy_on_device(const Tensor& source);
 
  private:
   void transfer(const OrtValue* source, OrtValue* destination) const;
@@ -60,7 +68,9 @@ struct TensorForm {
   std::span<const int64_t> shape;
 };
 
-// A value over host memory that stays the caller's.
-OwnedValue view_of(void* data, TensorForm form);
+std::pair<ElementType, std::vector<int64_t>> form_of(const OrtValue* value);
+
+// A value over memory that stays the caller's: the host's, unless `memory` says otherwise.
+OwnedValue view_of(void* data, TensorForm form, const OrtMemoryInfo* memory = host_memory());
 
 }  // namespace vulkite::host

@@ -2,7 +2,6 @@
 // The kinds of memory that a new tensor can have.
 
 #include "host/tensor.h"
-#include "vulkan/external.h"
 
 namespace vulkite::host {
 
@@ -10,8 +9,5 @@ std::shared_ptr<Tensor> allocate_tensor(const ListedDevice& device, TensorForm f
 
 // On the host, where `device` reaches it without staging.
 std::shared_ptr<Tensor> allocate_pinned_tensor(const ListedDevice& device, TensorForm form);
-
-std::shared_ptr<Tensor> import_tensor(const ListedDevice& gpu, const ExternalMemory& memory,
-                                      uint64_t offset_bytes, TensorForm form);
 
 }  // namespace vulkite::host

@@ -14,11 +14,6 @@ PendingRun::PendingRun(std::shared_ptr<Replay> replay, std::shared_ptr<Device> d
 
 void PendingRun::MarkIdle::operator()(Replay* replay) const { replay->busy = false; }
 
-void PendingRun::extend(std::shared_ptr<Device> device, Ticket ticket) {
-  device_ = std::move(device);
-  ticket_ = ticket;
-}
-
 bool PendingRun::wait(Deadline deadline) const {
   return device_ == nullptr || device_->wait(ticket_, deadline);
 }

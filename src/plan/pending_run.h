@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 
 #include "vulkan/device.h"
 
@@ -14,9 +15,8 @@ class PendingRun {
   PendingRun() = default;
   // Keeps the replay busy until the run is finished or dropped.
   PendingRun(std::shared_ptr<Replay> replay, std::shared_ptr<Device> device, Ticket ticket);
-
-  // Counts later work of the same device as a part of the run.
-  void extend(std::shared_ptr<Device> device, Ticket ticket);
+  PendingRun(std::shared_ptr<Device> device, Ticket ticket)
+      : device_(std::move(device)), ticket_(ticket) {}
 
   // False if the deadline comes first. Any thread may call it, also during finish().
   bool wait(Deadline deadline) const;

@@ -60,8 +60,7 @@ void list_adapters(Instance::Handles& handles, AdapterList& list) {
   for (VkPhysicalDevice handle : found) {
     try {
       auto [adapter, physical] = describe_device(handles.vk, handle);
-      if (adapter.kind == AdapterKind::kSoftware &&
-          environment_variable("VULKITE_ALLOW_SOFTWARE") != "1") {
+      if (adapter.kind == AdapterKind::kSoftware && !allows_software_devices()) {
         software.push_back(
             fmt::format("{} is a software Vulkan device; set VULKITE_ALLOW_SOFTWARE=1 to use it",
                         adapter.name));

@@ -4,6 +4,7 @@
 
 #include <string_view>
 
+#include "base/platform.h"
 #include "real_loader.h"
 
 namespace {
@@ -16,8 +17,7 @@ VkResult refuse(VkPhysicalDevice /*physical*/, const VkDeviceCreateInfo* /*info*
 }  // namespace
 
 // NOLINTBEGIN(readability-identifier-naming): Vulkan sets these names
-[[gnu::visibility("default")]] PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance,
-                                                                        const char* pName) {
+VULKITE_EXPORT PFN_vkVoidFunction vkGetInstanceProcAddr(VkInstance instance, const char* pName) {
   if (pName == std::string_view("vkCreateDevice"))
     return reinterpret_cast<PFN_vkVoidFunction>(refuse);
   return real_loader()(instance, pName);

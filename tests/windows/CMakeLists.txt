@@ -5,3 +5,5 @@ add_subdirectory(sharing)
 
 add_library(crashing_driver SHARED crashing_driver.cpp)
 target_link_libraries(crashing_driver PRIVATE vulkite_settings vulkite_portable)
+
+add_subdirectory(directml)

@@ -10,5 +10,11 @@ STAND_IN = BUILD / "tests/shared_handles.dll"
 @pytest.fixture
 def shared_handles(wine):
     """Gives the variables that a program then needs."""
-    with wine.system_files({"vulkan-1.dll": STAND_IN}):
-        yield {"REAL_LOADER": "winevulkan.dll", "EXPORTER": "vulkan-1.dll"}
+    # Wine's DXGI has another LUID for the device, and so would list it a second time.
+    files = {"vulkan-1.dll": STAND_IN, "dxcore.dll": BUILD / "tests/dxcore_double.dll"}
+    with wine.system_files(files):
+        yield {
+            "REAL_LOADER": "winevulkan.dll",
+            "EXPORTER": "vulkan-1.dll",
+            "DOUBLE_ADAPTERS": "graphics lavapipe",
+        }

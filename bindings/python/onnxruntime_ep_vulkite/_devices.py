@@ -9,7 +9,10 @@ from typing import Literal, get_args
 from onnxruntime_ep_vulkite._library import VulkiteError, call, check
 
 Power = Literal["high-performance", "low"]  # in the order of vulkite_power_preference
-Kind = Literal["cpu", "discrete", "integrated", "other", "software"]  # of vulkite_device_kind
+Kind = Literal[
+    "cpu", "discrete", "integrated", "other", "software", "npu"
+]  # of vulkite_device_kind
+DIRECTML = 2  # of vulkite_device_api
 
 
 @dataclass(frozen=True)
@@ -70,9 +73,13 @@ def list_devices(request: str = "auto", *, power: Power = "high-performance") ->
 
 
 def open_first(request: str, power: Power) -> tuple[Device, str]:
-    """The first device that opens, and why any was passed over."""
+    """The first device that the provider opens, and why any was passed over."""
     with selected(request, power) as (handles, skipped):
         for handle in handles:
+            if call("device_get_api", handle) == DIRECTML:
+                name = call("device_name", handle)
+                skipped.append(f"'{name}' needs DirectML, which only the C API and command drive")
+                continue
             try:
                 check(call("device_open", handle))
                 return read_device(handle), "; ".join(skipped)

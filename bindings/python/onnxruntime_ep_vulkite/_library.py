@@ -25,6 +25,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "device_id": (c_char_p, c_void_p),
     "device_name": (c_char_p, c_void_p),
     "device_driver": (c_char_p, c_void_p),
+    "device_get_api": (c_int32, c_void_p),
     "device_get_kind": (c_int32, c_void_p),
     "device_memory_bytes": (c_uint64, c_void_p),
 }

@@ -71,7 +71,10 @@ std::filesystem::path spelled_in_code_page(const std::filesystem::path& file) {
   BOOL lacks_a_letter = FALSE;
   WideCharToMultiByte(CP_ACP, WC_NO_BEST_FIT_CHARS, file.c_str(), -1, nullptr, 0, nullptr,
                       &lacks_a_letter);
-  if (lacks_a_letter == FALSE) return file;
+  return lacks_a_letter == FALSE ? file : short_path(file);
+}
+
+std::filesystem::path short_path(const std::filesystem::path& file) {
   std::wstring name(GetShortPathNameW(file.c_str(), nullptr, 0), L'\0');
   name.resize(GetShortPathNameW(file.c_str(), name.data(), static_cast<DWORD>(name.size())));
   return name.empty() ? file : std::filesystem::path(name);

@@ -3,6 +3,7 @@
 
 #include <windows.h>
 
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -14,6 +15,9 @@ std::string to_utf8(std::wstring_view text);
 
 // The system's words for a code of GetLastError(), and the code.
 std::string windows_error_text(DWORD code);
+
+// Its 8.3 form, which is ASCII, or itself on a volume that has none.
+std::filesystem::path short_path(const std::filesystem::path& file);
 
 struct HandleCloser {
   void operator()(HANDLE handle) const { CloseHandle(handle); }

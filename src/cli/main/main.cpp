@@ -39,7 +39,7 @@ CLI::Validator number_that(const std::string& expected, bool (*holds)(double)) {
 void add_device_options(CLI::App& command, ModelOptions& model) {
   command
       .add_option("--device", model.session.device,
-                  "auto, gpu, npu, cpu, or an id or a part of a name from `devices`")
+                  "auto, gpu, npu, cpu, directml, or an id or a part of a name from `devices`")
       ->capture_default_str();
   command
       .add_option_function<std::string>(

@@ -1,0 +1,4 @@
+add_executable(directml_overhead EXCLUDE_FROM_ALL overhead.cpp)
+target_include_directories(directml_overhead SYSTEM PRIVATE ${ONNXRUNTIME_DML_INCLUDE_DIR})
+target_link_libraries(directml_overhead PRIVATE
+  vulkite vulkite_base vulkite_portable directx_headers onnxruntime_headers)

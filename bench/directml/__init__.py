@@ -1,0 +1,1 @@
+"""What vulkite adds to a run on DirectML."""

@@ -1,0 +1,1 @@
+vulkite_room(directml vulkite_base directx_headers)
