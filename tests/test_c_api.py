@@ -33,7 +33,7 @@ def test_every_function_takes_nulls(api):
         if function.errcheck:
             code, message = failure(function, *nulls)
             assert (code, message[-8:]) == (INVALID_ARGUMENT, " is NULL"), name
-        elif name != "version":
+        elif function.argtypes:
             assert not function(*nulls), name
 
 
