@@ -41,7 +41,7 @@ def save_random(family, folder):
     model = transformers.AutoModelForCausalLM.from_config(config)
     for parameter in model.parameters():
         parameter.data += 0.05 * torch.randn_like(parameter)
-    model.save_pretrained(folder)
+    model.half().float().save_pretrained(folder)  # so that both types get the same codes
     alphabet = sorted(tokenizers.pre_tokenizers.ByteLevel.alphabet())
     bytes_only = tokenizers.models.BPE({letter: id_ for id_, letter in enumerate(alphabet)}, [])
     tokenizer = tokenizers.Tokenizer(bytes_only)
