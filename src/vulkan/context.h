@@ -60,7 +60,8 @@ struct Device::Context {
   std::unique_ptr<Queue> queue;
 
   std::mutex pipelines_mutex;
-  std::map<PipelineSpec, std::weak_ptr<Pipeline>> pipelines;
+  std::map<PipelineSpec, std::shared_ptr<Pipeline>> pipelines;
+  uint64_t pipeline_requests = 0;
 
   std::mutex staging_mutex;
   std::unique_ptr<Staging> staging;  // made at first use
@@ -72,6 +73,7 @@ struct Device::Context {
 class Pipeline {
  public:
   Owned<VkPipeline> handle;
+  uint64_t last_request = 0;
 };
 
 }  // namespace vulkite

@@ -80,6 +80,21 @@ bool load_or_compile(const Device::Context& context, const DiskCache& disk,
   return true;
 }
 
+// The most recently asked for stay, so that a session which is opened again finds them.
+void drop_idle_pipelines(Device::Context& context) {
+  constexpr ptrdiff_t kMaxIdlePipelines = 256;
+  std::vector<uint64_t> requests;
+  for (const auto& [spec, pipeline] : context.pipelines) {
+    if (pipeline.use_count() == 1) requests.push_back(pipeline->last_request);
+  }
+  if (std::ssize(requests) <= kMaxIdlePipelines) return;
+  const auto oldest_kept = requests.end() - kMaxIdlePipelines;
+  std::ranges::nth_element(requests, oldest_kept);
+  std::erase_if(context.pipelines, [&](const auto& entry) {
+    return entry.second.use_count() == 1 && entry.second->last_request < *oldest_kept;
+  });
+}
+
 }  // namespace
 
 PipelineSet get_pipelines(Device& device, std::span<const PipelineSpec> specs) {
@@ -88,13 +103,13 @@ PipelineSet get_pipelines(Device& device, std::span<const PipelineSpec> specs) {
   std::map<PipelineSpec, std::shared_ptr<Pipeline>> missing;
   {
     const std::scoped_lock lock(context.pipelines_mutex);
-    std::erase_if(context.pipelines, [](const auto& entry) { return entry.second.expired(); });
     for (const PipelineSpec& spec : specs) {
-      auto pipeline = context.pipelines[spec].lock();
-      if (!pipeline) {
-        pipeline = missing.try_emplace(spec, std::make_shared<Pipeline>()).first->second;
-      }
-      set.pipelines.push_back(std::move(pipeline));
+      const auto known = context.pipelines.find(spec);
+      set.pipelines.push_back(
+          known != context.pipelines.end()
+              ? known->second
+              : missing.try_emplace(spec, std::make_shared<Pipeline>()).first->second);
+      set.pipelines.back()->last_request = ++context.pipeline_requests;
     }
   }
   if (missing.empty()) return set;
@@ -110,7 +125,8 @@ PipelineSet get_pipelines(Device& device, std::span<const PipelineSpec> specs) {
   if (set.compiled > 0) disk.trim();
 
   const std::scoped_lock lock(context.pipelines_mutex);
-  for (const auto& [spec, pipeline] : jobs) context.pipelines[spec] = pipeline;
+  context.pipelines.merge(missing);
+  drop_idle_pipelines(context);
   return set;
 }
 
