@@ -2,6 +2,7 @@
 #include <optional>
 #include <ranges>
 
+#include "base/paths.h"
 #include "cli/bench_report.h"
 #include "cli/commands.h"
 #include "cli/difference.h"
@@ -165,7 +166,7 @@ void bench_command(const ModelOptions& model_options, const InputOptions& input_
   std::optional<Staging> staging;
   std::filesystem::path trace;
   if (options.profile) {
-    staging.emplace(std::filesystem::absolute(options.trace_file).parent_path());
+    staging.emplace(full_path(options.trace_file).parent_path());
     trace = staging->stand_in_for(options.trace_file);
   }
 

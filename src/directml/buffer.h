@@ -25,7 +25,7 @@ class Buffer {
   // Notes that this work reads or writes it. Thread-safe.
   void use_until(Ticket ticket) const;
 
-  // Each comes after the queue's earlier use of it, and returns when it is done.
+  // Each comes after vulkite's earlier use of it, and returns when it is done.
   void write(std::span<const std::byte> source);
   void read(std::span<std::byte> destination) const;
   void copy_from(const Buffer& source, size_t size_bytes);

@@ -74,7 +74,7 @@ AgilitySearch find_agility_sdk(const std::filesystem::path& given) {
     std::error_code ignored;
     if (folder != given && !std::filesystem::exists(file, ignored)) continue;
     try {
-      if (!file.is_absolute()) fail(ErrorCode::kNotFound, "it is not a full path");
+      if (!is_full_path(file)) fail(ErrorCode::kNotFound, "it is not a full path");
       search.found = {file, read_sdk_version(file)};
       break;
     } catch (const Error& cause) {

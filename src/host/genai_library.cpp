@@ -44,7 +44,7 @@ GenAi find_genai(const std::filesystem::path& given) {
   for (const std::filesystem::path& file : genai_files(given)) {
     try {
       std::error_code ignored;
-      if (!file.is_absolute()) fail(ErrorCode::kNotFound, "it is not a full path");
+      if (!is_full_path(file)) fail(ErrorCode::kNotFound, "it is not a full path");
       if (!std::filesystem::exists(file, ignored)) fail(ErrorCode::kNotFound, "it does not exist");
       return GenAi(file);
     } catch (const Error& error) {

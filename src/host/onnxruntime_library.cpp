@@ -43,7 +43,7 @@ class Search {
 
  private:
   void load(const std::filesystem::path& file) {
-    if (!file.is_absolute()) fail(ErrorCode::kNotFound, "it is not a full path");
+    if (!is_full_path(file)) fail(ErrorCode::kNotFound, "it is not a full path");
     const OrtApiBase* base =
         SharedLibrary(file).function<decltype(&OrtGetApiBase)>("OrtGetApiBase")();
     result_.file = file;
@@ -66,7 +66,7 @@ LoadedLibrary find_library(const std::filesystem::path& given) {
   if (given.empty()) {
     found = std::ranges::any_of(onnxruntime_folders(),
                                 [&](const auto& folder) { return search.try_folder(folder); });
-  } else if (given.is_absolute() && std::filesystem::is_directory(given, ignored)) {
+  } else if (is_full_path(given) && std::filesystem::is_directory(given, ignored)) {
     found = search.try_folder(given);
   } else {
     found = search.try_file(given);

@@ -28,7 +28,7 @@ void set_option(ProviderOptions& all, std::string_view key, std::string_view val
     options.variant_rank = static_cast<uint32_t>(*rank);
   } else if (key == "profile_file") {
     if (value.empty()) return;
-    options.profile_file = std::filesystem::absolute(to_path(value));
+    options.profile_file = full_path(to_path(value));
     // Profiles are written as the session closes, which is too late to report a bad path.
     if (!std::ofstream(options.profile_file, std::ios::app)) {
       refuse(key, value, "a file that can be written");

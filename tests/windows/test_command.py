@@ -114,6 +114,16 @@ def test_no_library_comes_from_the_working_directory_or_the_path(vulkite, wine, 
     assert "the Vulkan loader is not installed (vulkan-1.dll: " in report["skipped"][0]
 
 
+def test_an_app_runs_from_a_network_share(vulkite, wine, app):
+    save_model(NEGATION)
+    np.save("x.npy", np.float32([-1, 2, 3]))
+    server = wine.system32.parents[2] / "dosdevices/unc/server"  # Wine maps shares to folders
+    server.mkdir(parents=True)
+    (server / "share").symlink_to(app.parent)
+    wine.run(r"\\server\share\app\vulkite.exe", *run_arguments(), *ON_CPU)
+    assert np.load("out/y.npy").tolist() == [1, -2, -3]
+
+
 def test_the_variable_names_onnxruntime_and_a_wrong_file_is_explained(vulkite, app):
     save_model(NEGATION)
     np.save("x.npy", np.float32([-1, 2, 3]))

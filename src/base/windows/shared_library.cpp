@@ -29,7 +29,7 @@ const void* const kOwnModule = module_that_holds(&kLongestPath, GET_MODULE_HANDL
 
 std::string reason_not_loaded(const std::filesystem::path& path, DWORD code) {
   std::error_code ignored;
-  if (code == ERROR_MOD_NOT_FOUND && path.is_absolute() && std::filesystem::exists(path, ignored)) {
+  if (code == ERROR_MOD_NOT_FOUND && is_full_path(path) && std::filesystem::exists(path, ignored)) {
     return "a DLL that it needs is missing, such as the Visual C++ runtime";
   }
   if (code == ERROR_BAD_EXE_FORMAT) return "it is not a DLL for this processor";
@@ -38,10 +38,10 @@ std::string reason_not_loaded(const std::filesystem::path& path, DWORD code) {
 
 // No choice of flags searches the working directory or PATH, for the DLL or for those it needs.
 HMODULE load_module(const std::filesystem::path& path) {
-  const DWORD search = path.is_absolute()
+  const DWORD search = is_full_path(path)
                            ? LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR | LOAD_LIBRARY_SEARCH_DEFAULT_DIRS
                            : LOAD_LIBRARY_SEARCH_SYSTEM32;
-  const std::filesystem::path with_backslashes = path.lexically_normal();
+  const std::filesystem::path with_backslashes = std::filesystem::path(path).make_preferred();
   DWORD app_mode = 0;
   SetThreadErrorMode(SEM_FAILCRITICALERRORS, &app_mode);  // or a damaged file opens a dialog
   HMODULE module = LoadLibraryExW(with_backslashes.c_str(), nullptr, search);

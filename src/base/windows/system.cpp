@@ -15,7 +15,7 @@ namespace {
 
 std::filesystem::path folder_in_variable(const char* name) {
   const std::filesystem::path folder = to_path(environment_variable(name));
-  return folder.is_absolute() ? folder : std::filesystem::path();
+  return is_full_path(folder) ? folder : std::filesystem::path();
 }
 
 }  // namespace

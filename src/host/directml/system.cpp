@@ -30,7 +30,7 @@ const directml::AdapterList& known_adapters() {
 }
 
 void set_d3d12_folder(const std::filesystem::path& folder) {
-  if (!folder.is_absolute()) {
+  if (!is_full_path(folder)) {
     fail(ErrorCode::kInvalidArgument, "path is '{}'; expected a full path", to_text(folder));
   }
   const std::scoped_lock lock(GivenFolder::shared().mutex);

@@ -34,7 +34,8 @@ VkResult narrow_memory_types(const Device::Context& context, const ExternalHandl
                              uint32_t& type_bits) {
   if (handle.type == HandleType::kOpaqueWin32) return VK_SUCCESS;  // which cannot be asked
   VkMemoryWin32HandlePropertiesKHR properties{
-      .sType = VK_STRUCTURE_TYPE_MEMORY_WIN32_HANDLE_PROPERTIES_KHR};
+      .sType = VK_STRUCTURE_TYPE_MEMORY_WIN32_HANDLE_PROPERTIES_KHR,
+      .memoryTypeBits = type_bits};  // some of AMD's drivers leave it unwritten
   const auto ask = device_function<PFN_vkGetMemoryWin32HandlePropertiesKHR>(
       context, "vkGetMemoryWin32HandlePropertiesKHR");
   const VkResult result =
