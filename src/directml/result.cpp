@@ -1,6 +1,5 @@
 #include "directml/result.h"
 
-#include <algorithm>
 #include <array>
 
 namespace vulkite::directml {
@@ -38,8 +37,11 @@ constexpr auto kMeanings = std::to_array<Meaning>({
 });
 
 const Meaning* find_meaning(HRESULT result) {
-  const auto found = std::ranges::find(kMeanings, static_cast<uint32_t>(result), &Meaning::result);
-  return found != kMeanings.end() ? &*found : nullptr;
+  const auto bits = static_cast<uint32_t>(result);
+  for (const Meaning& meaning : kMeanings) {
+    if (meaning.result == bits) return &meaning;
+  }
+  return nullptr;
 }
 
 }  // namespace

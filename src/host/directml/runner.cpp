@@ -56,6 +56,30 @@ class DirectMlRunner final : public Runner {
     return outputs;
   }
 
+ protected:
+  const OrtMemoryInfo* output_memory() const override { return directml_memory(); }
+
+  std::shared_ptr<Tensor> take_output(OwnedValue value) const override {
+    // The provider takes the memory back only between runs, and a release should not wait for one.
+    const std::shared_ptr<OwnedValue> loan(new OwnedValue(std::move(value)),
+                                           [this, keep = shared_from_this()](OwnedValue* done) {
+                                             const std::scoped_lock lock(returned_mutex_);
+                                             returned_.emplace_back(done);
+                                           });
+    const auto [type, shape] = form_of(loan->get());
+    const TensorForm form{type, shape};
+    const size_t size_bytes = checked_size_bytes(type, shape);
+    if (size_bytes == 0) {  // it has no resource
+      return tensor_in(std::make_unique<directml::Buffer>(device_, 0), device(), form);
+    }
+    void* allocation = nullptr;
+    check(ort().GetTensorMutableData(loan->get(), &allocation));
+    directml::ComPtr<ID3D12Resource> resource;
+    check(directml_api().GetD3D12ResourceFromAllocation(allocator_.get(), allocation, &resource));
+    return tensor_in(std::make_unique<directml::Buffer>(device_, resource.Get(), size_bytes),
+                     device(), form, loan);
+  }
+
  private:
   static void for_each_buffer(const Inputs& inputs, const Outputs& outputs, auto visit) {
     const auto visit_tensor = [&](const auto& tensor) {
@@ -88,29 +112,6 @@ class DirectMlRunner final : public Runner {
       throw_by_cause(*device_, error);
     }
     return mark();
-  }
-
-  const OrtMemoryInfo* output_memory() const override { return directml_memory(); }
-
-  std::shared_ptr<Tensor> take_output(OwnedValue value) const override {
-    // The provider takes the memory back only between runs, and a release should not wait for one.
-    const std::shared_ptr<OwnedValue> loan(new OwnedValue(std::move(value)),
-                                           [this, keep = shared_from_this()](OwnedValue* done) {
-                                             const std::scoped_lock lock(returned_mutex_);
-                                             returned_.emplace_back(done);
-                                           });
-    const auto [type, shape] = form_of(loan->get());
-    const TensorForm form{type, shape};
-    const size_t size_bytes = checked_size_bytes(type, shape);
-    if (size_bytes == 0) {  // it has no resource
-      return tensor_in(std::make_unique<directml::Buffer>(device_, 0), device(), form);
-    }
-    void* allocation = nullptr;
-    check(ort().GetTensorMutableData(loan->get(), &allocation));
-    directml::ComPtr<ID3D12Resource> resource;
-    check(directml_api().GetD3D12ResourceFromAllocation(allocator_.get(), allocation, &resource));
-    return tensor_in(std::make_unique<directml::Buffer>(device_, resource.Get(), size_bytes),
-                     device(), form, loan);
   }
 
   void free_returned() const {

@@ -64,7 +64,7 @@ void writes_wait_for_earlier_runs(const Device& device);
 void failed_runs_leave_the_session_usable(const Device& device);
 void threads_share_sessions(const Device& device);
 void the_apps_buffers_and_fences_are_used(const Device& device);
-void the_apps_device_and_queue_are_used(const Device& device);
+void the_apps_device_and_queue_are_used(const Device& listed);
 void unfit_objects_are_refused(const Device& device);
 void exhausted_memory_is_named(const Device& device);
 void removal_is_named_and_overcome(const Device& device);

@@ -181,7 +181,8 @@ void unfit_objects_are_refused(const Device& device) {
   refused("expected a full path", [] { vulkite::set_d3d12_folder("D3D12"); });
 
   const Device vulkan = DeviceList("gpu").devices().front();
-  expect(vulkan.api() == VULKITE_API_VULKAN && vulkan.through_directml()->id() == device.id());
+  expect(vulkan.api() == VULKITE_API_VULKAN &&
+         vulkan.through_directml().value_or(vulkan).id() == device.id());
   refused("one that DirectML drives", [&] { App{vulkan}; });
   refused("the session runs on", [&] { open("negate", device).run({tensor_of({1}, vulkan)}); });
 }

@@ -27,11 +27,15 @@ void exhausted_memory_is_named(const Device& device) {
 void removal_is_named_and_overcome(const Device& device) {
   const Tensor on_host = tensor_of({1, 2});
   const Tensor host_output(kFloat, {2});
-  for (const auto& [reason, name] :
-       {std::pair(DXGI_ERROR_DEVICE_HUNG, "887A0006 (DXGI_ERROR_DEVICE_HUNG"),
-        {DXGI_ERROR_DEVICE_REMOVED, "887A0005 (DXGI_ERROR_DEVICE_REMOVED"}}) {
+  struct Removal {
+    HRESULT reason;
+    const char* name;
+  };
+  for (const Removal removal :
+       {Removal{DXGI_ERROR_DEVICE_HUNG, "887A0006 (DXGI_ERROR_DEVICE_HUNG"},
+        Removal{DXGI_ERROR_DEVICE_REMOVED, "887A0005 (DXGI_ERROR_DEVICE_REMOVED"}}) {
     const auto lost = [&](auto call, Place place = Place::current()) {
-      expect_error(VULKITE_ERROR_DEVICE_LOST, name, call, place);
+      expect_error(VULKITE_ERROR_DEVICE_LOST, removal.name, call, place);
     };
     const Session negate = open("negate", device);
     Tensor x = tensor_of({1, 2}, device);
@@ -47,7 +51,7 @@ void removal_is_named_and_overcome(const Device& device) {
     queue->Wait(gate.Get(), 1);
     const Fence in_flight = negate.submit({x});
     const bool was_in_flight = !in_flight.wait_for(kAWhile);
-    remove_devices(reason);
+    remove_devices(removal.reason);
     gate->Signal(1);
     expect(was_in_flight);
     lost([&] { in_flight.wait(); });

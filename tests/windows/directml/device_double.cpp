@@ -68,15 +68,16 @@ HRESULT check_feature(ID3D12Device9* device, D3D12_FEATURE feature, void* data, 
   const Disguise disguise = disguise_of(device);
   if (feature == D3D12_FEATURE_D3D12_OPTIONS19) {
     // The caller must not trust what a failed query leaves.
+    const bool misleads =
+        !disguise.name.contains("heaps") && is_in(L"vulkite.dll", __builtin_return_address(0));
     static_cast<D3D12_FEATURE_DATA_D3D12_OPTIONS19*>(data)->ComputeOnlyCustomHeapSupported =
-        has_word(disguise.name, "heaps") || (!has_word(disguise.name, "no-heaps") &&
-                                             is_in(L"vulkite.dll", __builtin_return_address(0)));
+        has_word(disguise.name, "heaps") || misleads ? TRUE : FALSE;
     return disguise.name.contains("heaps") ? S_OK : E_INVALIDARG;
   }
   const HRESULT result = real().CheckFeatureSupport(device, feature, data, size);
   if (feature == D3D12_FEATURE_ARCHITECTURE) {
     static_cast<D3D12_FEATURE_DATA_ARCHITECTURE*>(data)->UMA =
-        !has_word(disguise.name, "own-memory");
+        has_word(disguise.name, "own-memory") ? FALSE : TRUE;
   }
   // At the generic level DirectML runs only a driver's own operators, and this driver has none.
   if (feature == D3D12_FEATURE_FEATURE_LEVELS && disguise.is_compute_only() &&
@@ -149,6 +150,7 @@ void put_on(ID3D12Device9* device, const Disguise& disguise) {
 
 using namespace doubles;
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" HRESULT WINAPI D3D12CreateDevice(IUnknown* adapter, D3D_FEATURE_LEVEL level, REFIID id,
                                             void** out) {
   Disguise disguise{.level = level};

@@ -36,7 +36,8 @@ inline void note(const std::string& event) {
 
 template <class Function>
 Function export_of(HMODULE library, const char* name) {
-  return reinterpret_cast<Function>(reinterpret_cast<void*>(GetProcAddress(library, name)));
+  void* address = reinterpret_cast<void*>(GetProcAddress(library, name));
+  return reinterpret_cast<Function>(address);
 }
 
 // In factory_double.cpp, for device_double.cpp, which sees COM through its C declarations.

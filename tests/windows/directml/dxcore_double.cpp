@@ -147,6 +147,7 @@ class AdapterFactory final : public ComObject<IDXCoreAdapterFactory> {
 }  // namespace
 }  // namespace doubles
 
+// NOLINTNEXTLINE(readability-identifier-naming): Microsoft's name
 extern "C" HRESULT WINAPI DXCoreCreateAdapterFactory(REFIID id, void** out) {
   if (doubles::variable("DOUBLE_ADAPTERS").empty()) return E_FAIL;
   return doubles::hand_over(new doubles::AdapterFactory, id, out);

@@ -102,6 +102,7 @@ void* new_sentinel(void (*on_release)(void*), void* state) {
 
 }  // namespace doubles
 
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" HRESULT WINAPI D3D12GetInterface(REFCLSID kind, REFIID id, void** out) {
   if (kind != CLSID_D3D12SDKConfiguration) return E_NOINTERFACE;
   const HRESULT result = doubles::planned_result("DOUBLE_CONFIGURATION_FAILS");
