@@ -91,6 +91,9 @@ class Wine:
         # A window keeps Wine's services and desktop running. Else each program would start them,
         # and they would hold its pipes open.
         subprocess.run(["wine", "start", "notepad"], env=self.variables, check=True)
+        # That returns before the desktop is there. This needs it, and has no pipes.
+        listing = ["wine", BUILD / "bin/vulkite.exe", "devices"]
+        subprocess.run(listing, env=self.variables, stdout=subprocess.DEVNULL, check=True)
 
     def close(self):
         subprocess.run(["wineserver", "--kill"], env=self.variables, check=False)
