@@ -66,9 +66,9 @@ std::vector<ListedDevice> routes_to(const std::vector<ListedDevice>& devices) {
 
 Session::Session(const ModelSource& model, const SessionOptions& options) {
   if (model.bytes.empty()) require_file(model.file);
-  // Windows loads one DLL at a time anyway, and Wine 8 can deadlock on these two.
-  if (kIsWindows) onnxruntime_library();
-  auto loading = std::async(std::launch::async, Runtime::shared);  // while Vulkan starts
+  // It loads while Vulkan starts, but not on Windows, where Wine 8 can deadlock on the two.
+  auto loading =
+      std::async(kIsWindows ? std::launch::deferred : std::launch::async, Runtime::shared);
   DeviceList candidates = find_devices(options.device, options.power);
   const std::shared_ptr<Runtime> runtime = loading.get();
   skipped_ = std::move(candidates.skipped);

@@ -124,13 +124,14 @@ void share_through_the_importer() {
   auto* stream = ort.get<OrtSyncStream*>(ort->CreateSyncStreamForEpDevice, device, nullptr);
   auto* session = ort.get<OrtSession*>(ort->CreateSession, environment, L"negation.onnx", options);
 
-  const auto playing = std::async(std::launch::async, [&] { play_the_app(memory, fence); });
+  auto playing = std::async(std::launch::async, [&] { play_the_app(memory, fence); });
   const std::array names{"x", "y"};
   const OrtValue* input = tensor_at(0);
   OrtValue* output = tensor_at(kOutput);
   ort.check(interop.WaitSemaphore(importer, semaphore, stream, 1));
   ort.check(ort->Run(session, nullptr, names.data(), &input, 1, &names[1], 1, &output));
   ort.check(interop.SignalSemaphore(importer, semaphore, stream, 2));
+  playing.get();
 }
 
 }  // namespace
