@@ -53,11 +53,9 @@ def live_with_fault(life, fault, calls_before):
     faults.plan_fault(code, calls_before)
     try:
         life()
-    except AssertionError:
-        raise
     except Exception as error:
-        assert faults.failed_call(), error
-        assert words in str(error), f"{faults.failed_call()}: {error}"
+        if not faults.failed_call() or words not in str(error):
+            raise
     failed = faults.failed_call()
     faults.plan_fault(0, 0)
     return failed and failed.decode()

@@ -30,6 +30,8 @@ Staging::Staging(const Device::Context& context)
 // While one thread waits for the device, the others copy.
 template <class Move>
 void Staging::for_each_piece(size_t size_bytes, const Move& move) {
+  // After a wait that failed, an earlier download may still be writing to the buffer.
+  for (const auto& lane : lanes_) lane->wait();
   const size_t threads = copy_threads(size_bytes);
   while (lanes_.size() < threads) lanes_.push_back(std::make_unique<Submission>(context_));
   const size_t piece_bytes = kStagingBytes / std::bit_ceil(threads);
