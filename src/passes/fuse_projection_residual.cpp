@@ -12,7 +12,7 @@ std::vector<OnnxNode> fuse_projection_residual(OnnxEditor& editor, const OnnxNod
     OnnxNode fused = *projection;
     fused.name = root.name;
     fused.inputs[ProjectionInput::kResidual] = root.inputs[1 - side];
-    OnnxValue& sum = fused.outputs[0] = root.outputs[0].part(0, root.outputs[0].rank());
+    OnnxValue& sum = fused.outputs[0] = root.outputs[0].part(1, root.outputs[0].rank());
     sum.type = ElementType::kFloat32;
     std::vector nodes{fused};
     if (root.has_output(3)) {
