@@ -75,9 +75,9 @@ using ReadBack = std::function<Elements(const Tensor&)>;
 // The dispatches of a graph at known shapes, in an order that would be right one at a time.
 class Program {
  public:
-  Program(const Abilities& abilities, uint32_t variant_rank, ReadBack read_back = {},
+  Program(Abilities abilities, uint32_t variant_rank, ReadBack read_back = {},
           std::shared_ptr<Choices> choices = std::make_shared<Choices>())
-      : abilities_(abilities),
+      : abilities_(std::move(abilities)),
         variant_rank_(variant_rank),
         read_back_(std::move(read_back)),
         choices_(std::move(choices)) {}

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <span>
 
 #include "base/error.h"
 #include "base/whole_number.h"
@@ -44,8 +45,9 @@ constexpr auto kMaskEntries = std::to_array<MaskEntry>({
 
 void apply_mask_entry(std::string_view text, Abilities& abilities) {
   const std::string_view name = text.substr(0, text.find('='));
-  const auto entry = std::ranges::find(kMaskEntries, name, &MaskEntry::name);
-  if (entry == kMaskEntries.end()) {
+  const std::span entries(kMaskEntries);
+  const auto entry = std::ranges::find(entries, name, &MaskEntry::name);
+  if (entry == entries.end()) {
     fail(ErrorCode::kInvalidArgument, "VULKITE_MASK names '{}'; it takes {}", name,
          fmt::join(kMaskEntries | std::views::transform(&MaskEntry::name), ", "));
   }

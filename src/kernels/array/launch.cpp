@@ -138,7 +138,7 @@ std::optional<Array> compute_again_as_half(const Array& x) {
     return {};
   }
   Dispatch again = last;
-  const Array output(program,
+  Array output(program,
                      program.add_tensor(ElementType::kFloat16, Layout::kRowMajor, x.shape));
   again.bindings[0] = output.region;
   again.set_constants(kOutputTypeId, {type_code(output.type)});
