@@ -138,8 +138,7 @@ std::optional<Array> compute_again_as_half(const Array& x) {
     return {};
   }
   Dispatch again = last;
-  Array output(program,
-                     program.add_tensor(ElementType::kFloat16, Layout::kRowMajor, x.shape));
+  Array output(program, program.add_tensor(ElementType::kFloat16, Layout::kRowMajor, x.shape));
   again.bindings[0] = output.region;
   again.set_constants(kOutputTypeId, {type_code(output.type)});
   const bool has_runs = again.pipeline.constants.size() > kRunId;
